@@ -1,0 +1,66 @@
+"""Three real experiments, as pandas frames. `CREDITS.md`, beside this file, has their licences.
+
+A file is parsed once in a process, and every call returns a copy that is yours to change.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+__all__ = ["asos", "open_bandit", "upworthy"]
+
+
+@cache
+def _read(name: str, *dates: str) -> pd.DataFrame:
+    path = Path(__file__).with_name(f"{name}.csv.gz")
+    return pd.read_csv(path, parse_dates=list(dates), date_format="ISO8601")
+
+
+def open_bandit() -> pd.DataFrame:
+    """Two recommendation models served side by side on ZOZOTOWN, one row for each impression.
+
+    Columns: `timestamp` (UTC), `item_id`, `position` (1 to 3), `click` (0 or 1),
+    `propensity_score`, `policy` ("random", or "bts" for Thompson sampling) and `campaign` ("all",
+    "men" or "women"). Each policy has 10,000 impressions in each campaign.
+
+    There is no user ID. The Thompson policy was trained beforehand, so it does not learn here.
+
+    Credit: Saito, Aihara, Matsutani and Narita (2020), Open Bandit Dataset and Pipeline.
+
+    >>> open_bandit().query("campaign == 'men'").groupby("policy")["click"].sum().to_dict()
+    {'bts': 69, 'random': 46}
+    """
+    return _read("open_bandit", "timestamp").copy()
+
+
+def asos() -> pd.DataFrame:
+    """78 experiments at ASOS, one row for each treatment, metric and look.
+
+    Columns: `experiment_id`, `variant_id`, `metric_id` (1 to 4; metric 1 is binary),
+    `time_since_start` (days), and the cumulative `count_`, `mean_` and `variance_` of the control
+    (`_c`, our A) and the treatment (`_t`, our B).
+
+    779 rows lack the treatment's variance and 8 have a count of zero. The planned split is not
+    given, so unequal counts are no evidence of a sample-ratio mismatch.
+
+    Credit: Liu, Cardoso, Couturier and McCoy (2021), Datasets for Online Controlled Experiments.
+
+    >>> asos()["experiment_id"].nunique()
+    78
+    """
+    return _read("asos").copy()
+
+
+def upworthy() -> pd.DataFrame:
+    """4,873 headline tests at Upworthy, one row for each arm.
+
+    Columns: `clickability_test_id`, `rank_by_clicks`, `impressions`, `clicks` and `id_time_utc`
+    (when the test was made). Arms are sorted by their clicks, so the first is not a control.
+
+    Credit: Matias, Munger, Aubin Le Quere and Ebersole (2021), The Upworthy Research Archive.
+
+    >>> int(upworthy()["clicks"].sum())
+    1231208
+    """
+    return _read("upworthy", "id_time_utc").copy()

@@ -1,0 +1,74 @@
+"""The shipped files give the findings that the course quotes. The oracle is SciPy."""
+
+import gzip
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from abkit import data
+
+FOLDER = Path(data.__file__).parent
+
+
+@pytest.mark.parametrize(
+    ("campaign", "clicks", "pvalue"),
+    [("all", [38, 42], 0.6541), ("men", [46, 69], 0.0315), ("women", [46, 46], 1.0)],
+)
+def test_open_bandit_campaigns(campaign, clicks, pvalue):
+    log = data.open_bandit().query("campaign == @campaign")
+    table = pd.crosstab(log["policy"], log["click"]).loc[["random", "bts"]]
+    assert table[1].tolist() == clicks
+    assert table.sum(axis=1).tolist() == [10_000, 10_000]
+    assert stats.chi2_contingency(table, correction=False).pvalue == pytest.approx(pvalue, abs=5e-5)
+
+
+def test_asos_is_the_original_file():
+    digest = hashlib.sha256(gzip.decompress((FOLDER / "asos.csv.gz").read_bytes())).hexdigest()
+    assert digest in (FOLDER / "CREDITS.md").read_text(encoding="utf-8")
+
+
+def test_asos_findings():
+    looks = data.asos()
+    assert len(looks) == 24_153
+    assert looks["variance_t"].isna().sum() == 779
+    assert ((looks["count_c"] == 0) | (looks["count_t"] == 0)).sum() == 8
+
+    binary = looks.query("metric_id == 1").sort_values("time_since_start")
+    z = binary.eval("(mean_t - mean_c) / (variance_c / count_c + variance_t / count_t) ** 0.5")
+    comparison = [binary["experiment_id"], binary["variant_id"]]
+    significant = (z.abs() > stats.norm.ppf(0.975)).groupby(comparison)
+    assert (significant.ngroups, significant.last().sum(), significant.any().sum()) == (99, 26, 46)
+    assert z.groupby(comparison).last()["036afc", 2] == pytest.approx(0.745753, abs=5e-7)
+
+
+def test_upworthy_fault():
+    arms = data.upworthy()
+    assert len(arms) == 22_666
+    assert arms[["impressions", "clicks"]].sum().tolist() == [81_024_151, 1_231_208]
+
+    tests = arms.groupby("clickability_test_id")
+    size = tests.size()
+    chi2 = tests["impressions"].var() * (size - 1) / tests["impressions"].mean()
+    uneven = stats.chi2.sf(chi2, size - 1) < 0.001
+    inside = tests["id_time_utc"].first().between("2013-06-25", "2014-01-11", inclusive="left")
+    assert (uneven[inside].sum(), inside.sum()) == (734, 1_049)
+    assert (uneven[~inside].sum(), (~inside).sum()) == (19, 3_824)
+
+
+def test_times_are_parsed():
+    assert data.open_bandit()["timestamp"].dt.year.unique().tolist() == [2019]
+    assert data.upworthy()["id_time_utc"].dt.year.min() == 2013
+
+
+@pytest.mark.parametrize("name", data.__all__)
+def test_a_caller_gets_a_copy_without_a_second_parse(name, monkeypatch):
+    load = getattr(data, name)
+    mine = load()
+    original = mine.copy()
+    mine.loc[:, mine.select_dtypes(np.number).columns] = 0
+    monkeypatch.delattr(pd, "read_csv")
+    pd.testing.assert_frame_equal(load(), original)
