@@ -1,0 +1,5 @@
+"""The error that the commands show as one line."""
+
+
+class UserError(Exception):
+    """Something the user can mend. The message names the cause, and what to do."""

@@ -1,0 +1,128 @@
+"""Mark plain data against a key. Self-study, grading and the site all come here."""
+
+import builtins
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any, TypeVar
+
+from abkit.exercises.functions import Function
+from abkit.exercises.key import Exercise
+from abkit.exercises.parts import Band, Choice, Number
+from abkit.workbook.forms import example_fault, form_fault
+from abkit.workbook.personal import tidy_who
+from abkit.workbook.plain import Plain, as_number, raised, spell, to_plain
+from abkit.workbook.verdict import PartVerdict, Verdict
+
+T = TypeVar("T")
+CARRIED = "This follows rightly from your earlier answer, so that error is charged only once."
+UNKNOWN = "This matches no method we know of. Check each step, and the unit that is asked for."
+
+
+def mark(key: Exercise, answer: Plain) -> Verdict:
+    """The verdict on an answer, which may be any plain data whatever."""
+    answer = answer if isinstance(answer, dict) else {}
+    entries = answer["parts"] if isinstance(answer.get("parts"), dict) else {}
+    entries = {name: to_plain(entry) for name, entry in entries.items()}
+    who = tidy_who(answer.get("who") or "") if key.personal else None
+    truth = key.solved(who or "")
+    verdicts = dict(_mark_values(key, entries, truth))
+    for part in key.parts:
+        if isinstance(part, Function):
+            entry: Plain = entries.get(part.name)
+            fault = form_fault(part.field, entry)
+            verdicts[part.name] = fault or _mark_function(part, entry["value"])
+    parts = tuple(replace(verdicts[part.name], weight=part.weight) for part in key.parts)
+    return Verdict(key.id, parts, str(key.reread), who)
+
+
+def _mark_values(
+    key: Exercise, entries: dict[str, Plain], truth: SimpleNamespace
+) -> Iterator[tuple[str, PartVerdict]]:
+    """Mark each part on the true values, then on the learner's own earlier ones."""
+    theirs = SimpleNamespace(**vars(truth))
+    slips: list[Any] = []
+    differs = False
+    for part in key.value_parts:
+        if fault := form_fault(part.field, entries.get(part.name)):
+            # A step that was left out still follows from the steps before it.
+            if differs and (implied := _attempt(part.reference, theirs)) is not None:
+                setattr(theirs, part.name, implied)
+            yield part.name, fault
+            continue
+        given = entries[part.name]["value"]
+        value = part.option(given) if isinstance(part, Choice) else as_number(given)
+        # Zeros, or one number typed everywhere, follow from each other without showing a method.
+        earned = differs and value != 0 and (isinstance(value, str) or value not in slips)
+        marker = _mark_choice if isinstance(part, Choice) else _mark_number
+        verdict = marker(part, value, truth, theirs if earned else None)
+        if verdict.message == CARRIED and not slips:
+            verdict = replace(verdict, message="")
+        if verdict.status != "right":
+            slips.append(value)
+        if value != getattr(truth, part.name) and value != 0:
+            setattr(theirs, part.name, value)
+            differs = True
+        message = verdict.message.replace("{value}", spell(value))
+        yield part.name, replace(verdict, answer=spell(value), message=message)
+
+
+def _attempt(solve: Callable[[Any], T], theirs: SimpleNamespace | None) -> T | None:
+    """Run part of a key on a learner's values, which may make no sense to it."""
+    if theirs is None:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return solve(theirs)
+    except (ArithmeticError, LookupError, TypeError, ValueError):
+        return None
+
+
+def _mark_number(part: Any, value: Any, truth: Any, theirs: Any) -> PartVerdict:
+    band = next((b for b in bands(part, truth, theirs) if b.low <= value <= b.high), None)
+    if band is None:
+        return PartVerdict(part.name, "wrong", UNKNOWN)
+    status: Any = "right" if band.right else "wrong"
+    return PartVerdict(part.name, status, band.message, mistake=band.mistake)
+
+
+def bands(part: Number, truth: SimpleNamespace, theirs: SimpleNamespace | None) -> Iterator[Band]:
+    """Every range that means something for a number, in the order in which they are tried."""
+    yield from part.right_bands(truth)
+    yield from (replace(band, message=CARRIED) for band in _attempt(part.right_bands, theirs) or ())
+    yield from part.wrong_bands(truth)
+    yield from _attempt(part.wrong_bands, theirs) or ()
+
+
+def _mark_choice(part: Any, value: Any, truth: Any, theirs: Any) -> PartVerdict:
+    if value == getattr(truth, part.name):
+        return PartVerdict(part.name, "right")
+    if value == _attempt(part.reference, theirs):
+        return PartVerdict(part.name, "right", CARRIED)
+    name, message = part.mistakes.get(value, ("", "Read the question again, and each option."))
+    return PartVerdict(part.name, "wrong", message, mistake=name)
+
+
+def _mark_function(part: Function, results: list[Plain]) -> PartVerdict:
+    failed = part.first_difference(results, part.solve)
+    if failed is None:
+        return PartVerdict(part.name, "right")
+    for method in part.also:
+        if part.first_difference(results, method.solve) is None:
+            return PartVerdict(part.name, "right", f"Right, by {method.name}.")
+    for mistake in part.mistakes:
+        if part.first_difference(results, mistake.solve) is None:
+            return PartVerdict(part.name, "wrong", mistake.message, mistake=mistake.name)
+    if fault := example_fault(part.field, results):
+        return fault
+    about = part.hidden[failed - 1].about
+    # An error's text could spell out the hidden case, so only a built-in error's name is shown.
+    error = (raised(results[failed]) or "").partition(":")[0] if failed < len(results) else ""
+    if not error:
+        message = f"It passes the worked example, but not this kind of case: {about}."
+        return PartVerdict(part.name, "wrong", message)
+    how = f"stops with `{error}`" if hasattr(builtins, error) else "stops with an error"
+    how = "runs until it is stopped" if error == "KeyboardInterrupt" else how
+    message = f"It passes the worked example, but {how} on this kind of case: {about}."
+    return PartVerdict(part.name, "crashed", message)

@@ -1,0 +1,69 @@
+"""Read a master notebook. A cell's nbgrader ID says which exercise it is in, and its role there.
+
+`ex-2-1` is the prompt of exercise 2.1. `ex-2-1-answer` is its answer cell, and so on for each of
+`ROLES`. A second cell in one role ends in `-2`.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from abkit.errors import UserError
+
+ROLES = ("prompt", "givens", "answer", "check", "prose", "rubric", "why")
+# Cells that students never receive.
+SECRET_ROLES = ("rubric", "why")
+_CELL_ID = re.compile(rf"ex-(\w+)-(\w+)(?:-({'|'.join(ROLES)})(?:-\d+)?)?")
+_MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A master's cell. Outside an exercise, `exercise` and `role` are empty."""
+
+    id: str
+    kind: str
+    source: str
+    points: float
+    exercise: str
+    role: str
+
+    @property
+    def worked(self) -> str:
+        """The source without nbgrader's solution markers."""
+        return _MARKER.sub("", self.source).strip("\n")
+
+
+def to_cell(raw: Any) -> Cell:
+    """A cell, from the way a notebook file holds it."""
+    nbgrader = raw["metadata"].get("nbgrader", {})
+    cell_id = nbgrader.get("grade_id") or raw.get("id", "")
+    match = _CELL_ID.fullmatch(cell_id)
+    return Cell(
+        cell_id,
+        raw["cell_type"],
+        "".join(raw["source"]),
+        float(nbgrader.get("points", 0)) if nbgrader.get("grade") or nbgrader.get("task") else 0,
+        f"{match[1]}.{match[2]}" if match else "",
+        (match[3] or "prompt") if match else "",
+    )
+
+
+def read_master(path: Path) -> list[Cell]:
+    """A master's cells, in order."""
+    try:
+        return [to_cell(raw) for raw in json.loads(path.read_bytes())["cells"]]
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"{path} is not a readable notebook: {error}") from error
+
+
+def titles(cells: list[Cell]) -> dict[str, str]:
+    """Each exercise's title, from the heading that opens its prompt."""
+    found: dict[str, str] = {}
+    for cell in cells:
+        if cell.role == "prompt":
+            heading = cell.source.partition("\n")[0].lstrip("# ")
+            found.setdefault(cell.exercise, heading.removeprefix(cell.exercise).strip())
+    return found

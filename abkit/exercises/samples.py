@@ -1,0 +1,37 @@
+"""Answers made from a key: the right one, and one for each sound method and known mistake."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+from abkit.exercises.functions import Function
+from abkit.exercises.key import Exercise, Part
+from abkit.exercises.parts import Choice
+from abkit.workbook.plain import Plain
+
+
+def reference_answer(key: Exercise, who: str = "") -> Plain:
+    """The answer that the key's own solution gives."""
+    g = key.solved(who)
+    values = {part.name: getattr(g, part.name) for part in key.value_parts}
+    values |= {p.name: p.results_of(p.solve) for p in key.parts if isinstance(p, Function)}
+    return {"who": who, "parts": {name: {"value": value} for name, value in values.items()}}
+
+
+def mistaken_values(part: Part, g: SimpleNamespace) -> Iterator[tuple[str, Plain]]:
+    """Each known mistake's name, and the value that it leads to."""
+    if isinstance(part, Choice):
+        for option, (name, _) in part.mistakes.items():
+            if option != getattr(g, part.name):
+                yield name, option
+    else:
+        for mistake in part.mistakes:
+            yield mistake.name, value_by(part, mistake.solve, g)
+
+
+def value_by(part: Part, solve: Any, g: SimpleNamespace) -> Plain:
+    """The value of a number or a function, by one method."""
+    if isinstance(part, Function):
+        return part.results_of(solve)
+    return replace(part, solve=solve).reference(g)

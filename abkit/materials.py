@@ -1,0 +1,29 @@
+"""Where the lessons and the masters are: in the package, or in a course folder."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries `course/`, `source/` and `release/` inside the package; a checkout, beside it.
+MATERIALS = PACKAGE / "_materials" if (PACKAGE / "_materials").is_dir() else PACKAGE.parent
+# What students install, and all of the package that a graded notebook can read.
+STUDENT_KIT = ("__init__.py", "stats", "simulate", "data", "explorers", "workbook")
+CONFIG_FILE = "nbgrader_config.py"
+KEYS_FOLDER = "keys"
+
+
+def enclosing_course(folder: Path) -> Path | None:
+    """The course folder that `folder` is in, if any."""
+    folder = folder.resolve()
+    candidates = (folder, *folder.parents)
+    return next((c for c in candidates if (c / CONFIG_FILE).is_file() and masters(c)), None)
+
+
+def masters(root: Path) -> dict[str, Path]:
+    """Each assignment's master notebook, by the assignment's name."""
+    paths = sorted(root.glob("source/[!.]*/*.ipynb"))
+    return {path.stem: path for path in paths if path.stem == path.parent.name}
+
+
+def lessons(root: Path) -> dict[int, Path]:
+    """Each lesson's notebook, by its number."""
+    return {int(path.name[0]): path for path in sorted(root.glob("course/[0-9]_*.ipynb"))}

@@ -1,0 +1,8 @@
+"""Personal numbers for level 5."""
+
+from collections.abc import Callable
+from typing import Any
+
+from abkit.workbook.dice import Dice
+
+DRAWS: dict[str, Callable[[Dice], dict[str, Any]]] = {}

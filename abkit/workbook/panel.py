@@ -1,0 +1,66 @@
+"""How verdicts, hints and summaries look in a notebook."""
+
+import os
+import re
+from collections.abc import Iterable
+from html import escape
+
+from IPython.display import publish_display_data
+
+from abkit.workbook.verdict import WORDS, PartVerdict, Status, Verdict
+
+# Okabe and Ito's colours, used only for the rule and a tint, so text follows the theme.
+COLOURS: dict[Status, str] = {
+    "blank": "#888888",
+    "crashed": "#D55E00",
+    "wrong": "#E69F00",
+    "right": "#009E73",
+    "ready": "#0072B2",
+}
+SIGNS: dict[Status, str] = {"blank": "○", "crashed": "!", "wrong": "✗", "right": "✓", "ready": "•"}
+
+
+class Stop(Exception):
+    """Fails a cell with one plain message. IPython shows it in place of a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def message_html(text: str) -> str:
+    """Text made safe for a page, with `backticks` as code."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
+
+
+def show(title: str, lines: Iterable[str], status: Status = "ready") -> None:
+    """Display a short panel."""
+    lines, colour = list(lines), COLOURS[status]
+    body = "".join(f"<div style='margin-top:.35em'>{message_html(line)}</div>" for line in lines)
+    html = (
+        f"<div class='abkit-panel mathjax_ignore' style='border-left:4px solid {colour};"
+        f"background:{colour}1a;padding:.6em .9em;max-width:52em;line-height:1.45'>"
+        f"<strong>{escape(title)}</strong>{body}</div>"
+    )
+    publish_display_data({"text/html": html, "text/plain": "\n".join([title, *lines])})
+
+
+def show_verdict(verdict: Verdict, *, hints: bool) -> None:
+    """Display a verdict, and fail the cell unless it passed: that is what nbgrader scores."""
+    lines = [part_line(part) for part in verdict.parts]
+    if verdict.status == "ready":
+        lines.append("The form is right. Whether the answer is right is marked after you hand in.")
+    elif not verdict.passed:
+        ask = f'Run `hint("{verdict.exercise}")` in a new cell, or reread' if hints else "Reread"
+        lines.append(f"Stuck? {ask} {verdict.reread}.")
+    show(verdict.headline, lines, verdict.status)
+    if not verdict.passed:
+        # nbgrader's Validate dialog shows the error alone, so there the error says it all.
+        details = lines if os.environ.get("NBGRADER_VALIDATING") else []
+        raise Stop("\n".join([verdict.headline, *details]))
+
+
+def part_line(part: PartVerdict) -> str:
+    """One part's verdict as a line of text."""
+    answer = f" = {part.answer}" if part.answer else ""
+    message = part.message or f"{WORDS[part.status].capitalize()}."
+    return f"{SIGNS[part.status]} `{part.name}{answer}` {message}"

@@ -1,0 +1,118 @@
+"""Plain data: the only thing that passes from a learner's code to the marker.
+
+It is JSON's types and nothing else, so no object of the learner's takes part in a comparison.
+"""
+
+import dataclasses
+import math
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from typing import Any, TypeAlias
+
+Plain: TypeAlias = Any
+MOST_ITEMS = 50_000
+MOST_CHARACTERS = 200
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+
+
+def to_plain(value: object) -> Plain:
+    """Numbers, text, lists and dicts as themselves; anything else as the name of its type."""
+    try:
+        return _convert(value, iter(range(MOST_ITEMS)), depth=0)
+    except Exception:
+        return {"$type": type(value).__name__}
+
+
+def _convert(value: Any, budget: Iterator[int], depth: int) -> Plain:
+    next(budget)
+    if depth > 6:
+        raise ValueError("nested too deeply")
+    if type(value).__module__.partition(".")[0] in ("numpy", "pandas") and hasattr(value, "tolist"):
+        value = value.tolist() if value.size <= MOST_ITEMS else object()
+    if value is None or type(value) is bool:
+        return value
+    if isinstance(value, str):
+        return str.__str__(value)[:MOST_CHARACTERS]
+    if dataclasses.is_dataclass(value):
+        value = [getattr(value, field.name) for field in dataclasses.fields(value)]
+    if isinstance(value, Mapping):
+        return {str(key): _convert(item, budget, depth + 1) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        value = sorted(value)
+    if isinstance(value, list | tuple | range | Iterator):
+        return [_convert(item, budget, depth + 1) for item in islice(value, MOST_ITEMS + 1)]
+    return float(value)
+
+
+def as_number(value: Plain) -> float | None:
+    """The finite number that an answer spells, or None."""
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, str):
+        text = value.strip().replace("−", "-")
+        with suppress(ValueError):
+            value = float(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
+    if type(value) in (int, float) and abs(value) < 1e300:
+        return float(value)
+    return None
+
+
+def as_word(value: Plain) -> str | None:
+    """A choice in its usual spelling: "(B)" is "b", and True is "yes"."""
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, str):
+        return None if (number := as_number(value)) is None else f"{number:g}"
+    word = " ".join(re.sub(r"[_-]", " ", value.casefold().strip(" \t\n().!")).split())
+    return {"true": "yes", "false": "no"}.get(word, word)
+
+
+def raised(result: Plain) -> str | None:
+    """The error that a function's result stands for, if it stands for one."""
+    return str(result["$raised"]) if isinstance(result, dict) and "$raised" in result else None
+
+
+def agrees(given: Plain, expected: Plain, rel: float, within: float) -> bool:
+    """Whether a function's result is the expected one, number by number."""
+    if wanted := raised(expected):
+        return (raised(given) or "").partition(":")[0] == wanted.partition(":")[0]
+    if isinstance(expected, dict):
+        return (
+            isinstance(given, dict)
+            and given.keys() == expected.keys()
+            and all(agrees(given[key], item, rel, within) for key, item in expected.items())
+        )
+    if isinstance(expected, list):
+        return (
+            isinstance(given, list)
+            and len(given) == len(expected)
+            and all(agrees(a, b, rel, within) for a, b in zip(given, expected, strict=True))
+        )
+    if expected is None:
+        return given is None
+    if isinstance(expected, str):
+        return as_word(given) == as_word(expected)
+    if not isinstance(given, bool | float):
+        return False
+    if not math.isfinite(expected):
+        return repr(given) == repr(expected)
+    return abs(given - expected) <= max(within, rel * abs(expected))
+
+
+def spell(value: Plain) -> str:
+    """An answer as it is quoted back to the learner."""
+    if isinstance(value, float):
+        return f"{value:,.10g}" if 1000 <= abs(value) < 1e10 else f"{value:.5g}"
+    if isinstance(value, list):
+        return f"({', '.join(map(spell, value[:8]))}{', …' if len(value) > 8 else ''})"
+    if isinstance(value, dict):
+        if error := raised(value):
+            return f"a {error.partition(':')[0]}"
+        if "$type" in value:
+            return f"an object of type {str(value['$type'])[:40]}"
+        return "{" + ", ".join(f"{k!r}: {spell(v)}" for k, v in islice(value.items(), 8)) + "}"
+    return repr(value)[:60]

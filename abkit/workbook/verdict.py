@@ -1,0 +1,63 @@
+"""What marking says about an answer."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# "ready" is the student kit's verdict: the answer has the right form, and is marked later.
+Status = Literal["blank", "crashed", "wrong", "right", "ready"]
+
+WORDS: dict[Status, str] = {
+    "blank": "not attempted",
+    "crashed": "crashed",
+    "wrong": "not yet",
+    "right": "right",
+    "ready": "ready to hand in",
+}
+
+
+@dataclass(frozen=True)
+class PartVerdict:
+    """One part's result. `mistake` is the name of the known mistake that it shows, if any."""
+
+    name: str
+    status: Status
+    message: str = ""
+    answer: str = ""
+    mistake: str = ""
+    weight: float = 1
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One exercise's result. `who` is the text that its personal numbers were drawn from."""
+
+    exercise: str
+    parts: tuple[PartVerdict, ...]
+    reread: str = ""
+    who: str | None = None
+
+    @property
+    def status(self) -> Status:
+        """The parts' common status; where they differ, a crash shows first."""
+        statuses = {part.status for part in self.parts}
+        if len(statuses) == 1:
+            return statuses.pop()
+        return "crashed" if "crashed" in statuses else "wrong"
+
+    @property
+    def passed(self) -> bool:
+        """Whether there is nothing left to mend."""
+        return self.status in ("right", "ready")
+
+    @property
+    def credit(self) -> float:
+        """The share of the exercise's marks that was earned."""
+        earned = sum(part.weight for part in self.parts if part.status == "right")
+        return earned / sum(part.weight for part in self.parts)
+
+    @property
+    def headline(self) -> str:
+        """The verdict in one line."""
+        done = sum(part.status in ("right", "ready") for part in self.parts)
+        count = f" ({done} of {len(self.parts)} parts done)" if done and not self.passed else ""
+        return f"{self.exercise}: {WORDS[self.status]}{count}."

@@ -1,0 +1,44 @@
+"""The course's contents, laid out for the tests."""
+
+import re
+
+import pytest
+
+from abkit.exercises import load_keys
+from abkit.exercises.master import read_master
+from abkit.materials import MATERIALS, lessons, masters
+
+KEYS = load_keys(None)
+MASTERS = masters(MATERIALS)
+LESSONS = lessons(MATERIALS)
+
+
+def master_of(level):
+    return next(path for name, path in MASTERS.items() if name.startswith(f"level{level}_"))
+
+
+def keys_of(level):
+    return [key for key in KEYS.values() if key.id.startswith(f"{level}.")]
+
+
+def each(keys):
+    return [pytest.param(key, id=f"level{key.id}") for key in keys]
+
+
+def each_level():
+    return [pytest.param(int(name[5]), id=name[:6]) for name in MASTERS]
+
+
+def prose(path):
+    """A notebook's Markdown on one line, without TeX's spelling of a comma or a percent sign."""
+    text = " ".join(cell.source for cell in read_master(path) if cell.kind == "markdown")
+    return " ".join(text.replace("{,}", ",").replace(r"\%", "%").split())
+
+
+def assert_quoted(path, words, value):
+    """`words` stand in the notebook, and the first number in them is `value` as rounded there."""
+    assert words in prose(path)
+    figure = re.search(r"[−-]?\d[\d,]*(?:\.(\d+))?(%?)", words)
+    stated = float(figure[0].rstrip("%,").replace(",", "").replace("−", "-"))
+    half_step = 0.5 * 10 ** -len(figure[1] or "")
+    assert abs(stated - float(value) * (100 if figure[2] else 1)) <= half_step * (1 + 1e-9)
