@@ -1,0 +1,84 @@
+"""Arithmetic that works alike on one float and on arrays, and is quick on both."""
+
+import math
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr, ndtri
+
+from . import _checks as check
+from ._checks import Numbers
+
+Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
+ALTERNATIVES = ("two-sided", "greater", "less")
+
+TINY = 1e-150
+"""Added to a divisor that is 0 only when its numerator is, so that 0/0 is 0."""
+
+
+def plain(x: Numbers) -> Numbers:
+    """A Python scalar in place of a NumPy one; an array as it is."""
+    if isinstance(x, float):
+        return float(x)
+    return x.item() if isinstance(x, np.generic | np.ndarray) and x.ndim == 0 else x
+
+
+def larger(x: Numbers, y: Numbers) -> Numbers:
+    return max(x, y) if isinstance(x, float) and isinstance(y, float) else np.maximum(x, y)
+
+
+def smaller(x: Numbers, y: Numbers) -> Numbers:
+    return min(x, y) if isinstance(x, float) and isinstance(y, float) else np.minimum(x, y)
+
+
+def divide(x: Numbers, y: Numbers) -> Numbers:
+    """x / y for y ≥ 0, where 0/0 is 0 and anything else over 0 is infinite."""
+    if y > 0 if isinstance(y, float) else y.all():
+        return x / y
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return plain(np.where((x == 0) & (y == 0), 0.0, np.divide(x, y)))
+
+
+def round_up(x: Numbers) -> Numbers:
+    """The next whole number, forgiving rounding error: 21 / 0.7 gives 30, not 31."""
+    check.require(x < 2.0**63, "the answer is too large to count: the effect or rate is too small")
+    x = x * (1 - 1e-14)
+    return math.ceil(x) if isinstance(x, float) else np.ceil(x).astype(np.int64)
+
+
+def critical_z(alpha: ArrayLike, alternative: str = "two-sided") -> Numbers:
+    """The z beyond which a test at level `alpha` rejects."""
+    check.choice("alternative", alternative, ALTERNATIVES)
+    level = check.probability("alpha", alpha)
+    return plain(-ndtri(level / 2 if alternative == "two-sided" else level))
+
+
+def power_z(power: ArrayLike, alpha: ArrayLike) -> Numbers:
+    """The z that buys `power` in a test at level `alpha`."""
+    chance, level = check.probability("power", power), check.probability("alpha", alpha)
+    check.require(chance > level, "power must be above alpha, which a test has with no data at all")
+    return plain(ndtri(chance))
+
+
+def toward(x: Numbers, alternative: str) -> Numbers:
+    """`x` measured in the direction of the alternative."""
+    check.choice("alternative", alternative, ALTERNATIVES)
+    if alternative == "two-sided":
+        return abs(x)
+    return x if alternative == "greater" else -x
+
+
+def normal_pvalue(z: Numbers, alternative: str = "two-sided") -> Numbers:
+    tail = ndtr(-toward(z, alternative))
+    return 2 * tail if alternative == "two-sided" else tail
+
+
+def bisect(is_past: Callable[[Numbers], Numbers], start: Numbers, end: Numbers) -> Numbers:
+    """The point on the way from `start` to `end` at which `is_past` turns true, elementwise."""
+    step = end - start
+    for _ in range(52):
+        step = step / 2
+        start = start + step * (1 - is_past(start + step))
+    return start + step / 2

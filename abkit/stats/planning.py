@@ -1,0 +1,246 @@
+"""Sample size, power and the minimum detectable effect: one equation, solved three ways.
+
+    distance · √n = z_{1−α/2} · (spread under H₀) + z_{1−β} · (spread under H₁)
+
+A method is a choice of the distance and the two spreads.
+"""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtr
+
+from . import _checks as check
+from . import _numeric as numeric
+from ._checks import Numbers
+from ._numeric import Alternative, critical_z, divide, larger, plain, power_z, toward
+from ._score import null_variance
+from .proportions import z_test
+
+Method: TypeAlias = Literal["unpooled", "pooled", "score", "arcsine", "continuity"]
+_METHODS = ("unpooled", "pooled", "score", "arcsine", "continuity")
+_NO_EFFECT = 1e-15  # 0.11 - 0.10 - 0.01 is not quite 0
+_MAX_OUTCOMES = 5_000_000
+
+
+def _design(method: str, ratio: ArrayLike, null_lift: ArrayLike) -> tuple[Numbers, Numbers]:
+    check.choice("method", method, _METHODS)
+    null = check.within("null_lift", null_lift, -1, 1, "between -1 and 1")
+    if method in ("pooled", "arcsine"):
+        check.require(null == 0, f'null_lift must be 0 with method="{method}"; use "score"')
+    return check.positive("ratio", ratio), null
+
+
+def _terms(
+    p_a: Numbers, p_b: Numbers, method: str, ratio: Numbers, null: Numbers
+) -> tuple[Numbers, Numbers, Numbers]:
+    """The signed distance from H₀, and its spread under H₀ and H₁ for one unit in arm A."""
+    if method == "arcsine":
+        spread = (1 + 1 / ratio) ** 0.5
+        return 2 * (np.arcsin(p_b**0.5) - np.arcsin(p_a**0.5)), spread, spread
+    distance = p_b - p_a - null
+    if method == "pooled":
+        spread = null_variance(p_a, 1.0, p_b, ratio, null) ** 0.5
+        return distance, spread, spread
+    spread = (p_a * (1 - p_a) + p_b * (1 - p_b) / ratio) ** 0.5
+    if method == "unpooled":
+        return distance, spread, spread
+    return distance, null_variance(p_a, 1.0, p_b, ratio, null) ** 0.5, spread
+
+
+def _correction(method: str, ratio: Numbers) -> Numbers:
+    """n times what Yates's correction takes off the observed lift."""
+    return (1 + 1 / ratio) / 2 if method == "continuity" else 0.0
+
+
+def sample_size(
+    p_a: ArrayLike,
+    p_b: ArrayLike,
+    *,
+    alpha: ArrayLike = 0.05,
+    power: ArrayLike = 0.8,
+    method: Method = "unpooled",
+    ratio: ArrayLike = 1.0,
+    alternative: Alternative = "two-sided",
+    null_lift: ArrayLike = 0.0,
+    round_up: bool = True,
+) -> Numbers:
+    """The units needed in arm A to tell `p_b` from `p_a`. Arm B needs `ratio` times as many.
+
+        n = (z_{1−α/2} + z_{1−β})² [p_A (1 − p_A) + p_B (1 − p_B) / ratio] / δ²
+
+    - "unpooled" is that formula, and "pooled" puts the mean rate p̄ in place of both rates.
+    - "score" pools under H₀ alone, as R's `power.prop.test` does. It describes `z_test` best,
+      which matters when the split is uneven.
+    - "arcsine" uses Cohen's h, and "continuity" is "score" with Fleiss's correction.
+
+    `alternative` "greater" or "less" makes the test one-sided. For non-inferiority, give the
+    worst acceptable lift as `null_lift` too.
+
+    >>> sample_size(0.04, 0.045)
+    25549
+    >>> sample_size(0.60, 0.60, null_lift=-0.02, alternative="greater")
+    7420
+    """
+    pa, pb = check.rate("p_a", p_a), check.rate("p_b", p_b)
+    r, null = _design(method, ratio, null_lift)
+    z_alpha, z_beta = critical_z(alpha, alternative), power_z(power, alpha)
+    distance, null_spread, spread = _terms(pa, pb, method, r, null)
+    distance = toward(distance, alternative)
+    relation = {"two-sided": "differ from", "greater": "be above", "less": "be below"}[alternative]
+    check.require(distance > _NO_EFFECT, f"p_b must {relation} p_a (plus any null_lift)")
+    root = larger((z_alpha * null_spread + z_beta * spread) / distance, 0.0)
+    if method == "continuity":
+        root = (root + (root * root + 4 * _correction(method, r) / distance) ** 0.5) / 2
+    return numeric.round_up(larger(root * root, 1.0)) if round_up else plain(root * root)
+
+
+def power(
+    p_a: ArrayLike,
+    p_b: ArrayLike,
+    n: ArrayLike,
+    *,
+    alpha: ArrayLike = 0.05,
+    method: Method = "unpooled",
+    ratio: ArrayLike = 1.0,
+    alternative: Alternative = "two-sided",
+    null_lift: ArrayLike = 0.0,
+) -> Numbers:
+    """The chance of rejecting H₀ with `n` units in arm A, by the normal approximation.
+
+        power = Φ(δ/SE − z_{1−α/2}) + Φ(−δ/SE − z_{1−α/2})
+
+    A two-sided test counts both tails, so with no lift its power is α. The options are those
+    of `sample_size`.
+
+    >>> round(power(0.60, 0.65, 300), 2)
+    0.24
+    """
+    pa, pb, units = check.rate("p_a", p_a), check.rate("p_b", p_b), check.positive("n", n)
+    r, null = _design(method, ratio, null_lift)
+    distance, null_spread, spread = _terms(pa, pb, method, r, null)
+    root = units**0.5
+    signal = toward(distance, alternative) * root
+    hurdle = critical_z(alpha, alternative) * null_spread + _correction(method, r) / root
+    # Rates of exactly 0 or 1 have no spread, and a lift that only ties the hurdle does not reject.
+    hurdle = hurdle + numeric.TINY
+    chance = ndtr(divide(signal - hurdle, spread))
+    if alternative == "two-sided":
+        chance = chance + ndtr(divide(-signal - hurdle, spread))
+    return plain(chance)
+
+
+def mde(
+    p_a: ArrayLike,
+    n: ArrayLike,
+    *,
+    alpha: ArrayLike = 0.05,
+    power: ArrayLike = 0.8,
+    method: Method = "unpooled",
+    ratio: ArrayLike = 1.0,
+    alternative: Alternative = "two-sided",
+    null_lift: ArrayLike = 0.0,
+) -> Numbers:
+    """The smallest absolute lift that `n` units in arm A detect: `sample_size`, inverted.
+
+        δ = (z_{1−α/2} + z_{1−β}) SE, where SE is taken at p_B = p_A + δ
+
+    It is a rise, unless `alternative="less"`, which gives the smallest fall as a negative lift.
+
+    >>> round(mde(0.04, 25_549), 5)
+    0.005
+    """
+    pa, units = check.rate("p_a", p_a), check.positive("n", n)
+    r, null = _design(method, ratio, null_lift)
+    check.rate("p_a + null_lift", pa + null)
+    z_alpha, z_beta = critical_z(alpha, alternative), power_z(power, alpha)
+    root = units**0.5
+    end, sign = (0.0, -1) if alternative == "less" else (1.0, 1)
+    correction = _correction(method, r) / root
+
+    def detected(p_b: Numbers) -> Numbers:
+        distance, null_spread, spread = _terms(pa, p_b, method, r, null)
+        return sign * distance * root > z_alpha * null_spread + z_beta * spread + correction
+
+    check.require(detected(end), f"n is too small to reach this power, even if p_b were {end:g}")
+    return plain(numeric.bisect(detected, pa + null, end) - pa)
+
+
+def _likely_counts(n: int, p: float) -> NDArray[np.int64]:
+    """The counts that hold all but about 1e-12 of a binomial distribution."""
+    reach = 7.5 * (n * p * (1 - p)) ** 0.5 + 15
+    low, high = max(0, int(n * p - reach)), min(n, int(n * p + reach))
+    check.require((high - low) ** 2 <= _MAX_OUTCOMES, "n is too large to enumerate; use power()")
+    return np.arange(low, high + 1)
+
+
+def exact_power(
+    p_a: float,
+    p_b: float,
+    n: int,
+    *,
+    alpha: float = 0.05,
+    ratio: float = 1.0,
+    alternative: Alternative = "two-sided",
+    null_lift: float = 0.0,
+) -> float:
+    """The chance that `z_test` rejects H₀, with no approximation: for small samples or rare events.
+
+        power = Σ P(x_A) P(x_B), over the outcomes whose p-value is below α
+
+    With `p_b` equal to `p_a` this is the test's true level. Each arm's n p (1 − p) may be up to
+    about 20,000, far past where `power` becomes accurate.
+
+    >>> round(exact_power(0.1, 0.4, 30), 3)
+    0.796
+    """
+    from scipy.stats import binom
+
+    check.single(p_a=p_a, p_b=p_b, n=n, alpha=alpha, ratio=ratio, null_lift=null_lift)
+    p_a, p_b = check.rate("p_a", p_a), check.rate("p_b", p_b)
+    alpha, n_a = check.probability("alpha", alpha), int(check.count("n", n, 1))
+    n_b = numeric.round_up(check.positive("ratio", ratio) * n_a)
+    x_a, x_b = _likely_counts(n_a, p_a), _likely_counts(n_b, p_b)
+    test = z_test(x_a[:, None], n_a, x_b, n_b, alternative=alternative, null_lift=null_lift)
+    chance = binom.pmf(x_a, n_a, p_a) @ (test.pvalue < alpha) @ binom.pmf(x_b, n_b, p_b)
+    return min(float(chance), 1.0)
+
+
+def mean_sample_size(
+    difference: ArrayLike,
+    sd: ArrayLike,
+    *,
+    alpha: ArrayLike = 0.05,
+    power: ArrayLike = 0.8,
+    ratio: ArrayLike = 1.0,
+    alternative: Alternative = "two-sided",
+    round_up: bool = True,
+) -> Numbers:
+    """The units needed in arm A to detect a `difference` in means, by the normal approximation.
+
+        n = (z_{1−α/2} + z_{1−β})² sd² (1 + 1/ratio) / δ²
+
+    >>> mean_sample_size(0.5, 10)
+    6280
+    """
+    z = critical_z(alpha, alternative) + power_z(power, alpha)
+    distance = toward(check.finite("difference", difference), alternative)
+    check.require(distance > 0, "difference must not be 0, nor point away from the alternative")
+    n = (z * check.positive("sd", sd) / distance) ** 2 * (1 + 1 / check.positive("ratio", ratio))
+    return numeric.round_up(n) if round_up else n
+
+
+def design_effect(cluster_size: ArrayLike, icc: ArrayLike) -> Numbers:
+    """How many times more requests a test needs when each user sends `cluster_size` of them.
+
+        design effect = 1 + (m − 1) ρ
+
+    `icc` is ρ, the correlation between two requests from one user. Where users differ in
+    activity, m is Σ m² / Σ m, not the plain mean.
+
+    >>> design_effect(21, 0.1)
+    3.0
+    """
+    m = check.within("cluster_size", cluster_size, 1, np.inf, "1 or more", "[)")
+    return 1 + (m - 1) * check.rate("icc", icc)
