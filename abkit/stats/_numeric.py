@@ -44,7 +44,7 @@ def divide(x: Numbers, y: Numbers) -> Numbers:
 def round_up(x: Numbers) -> Numbers:
     """The next whole number, forgiving rounding error: 21 / 0.7 gives 30, not 31."""
     check.require(x < 2.0**63, "the answer is too large to count: the effect or rate is too small")
-    x = x * (1 - 1e-14)
+    x = x - smaller(x * 1e-12, 1e-3)
     return math.ceil(x) if isinstance(x, float) else np.ceil(x).astype(np.int64)
 
 
@@ -78,7 +78,7 @@ def normal_pvalue(z: Numbers, alternative: str = "two-sided") -> Numbers:
 def bisect(is_past: Callable[[Numbers], Numbers], start: Numbers, end: Numbers) -> Numbers:
     """The point on the way from `start` to `end` at which `is_past` turns true, elementwise."""
     step = end - start
-    for _ in range(52):
+    for _ in range(60):
         step = step / 2
         start = start + step * (1 - is_past(start + step))
     return start + step / 2

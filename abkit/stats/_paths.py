@@ -14,7 +14,8 @@ from scipy.special import ndtr, ndtri
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
 _PANEL = 6.0  # a panel's width, in standard deviations of the shorter neighbouring step
-_REACH = 8.0  # no path gets further from its mean by t = 1
+_BLOCK = 256  # nodes at a time, which bounds memory when looks are close together
+_REACH = 9.0  # no path gets further from its mean by t = 1
 _UNDERFLOW = 37.0  # the normal tail beyond this z is too small for a float
 
 
@@ -46,6 +47,16 @@ class Paths:
             return math.inf
         return brentq(lambda z: self.crossing(z) / chance - 1, low - 0.01, high + 0.01, xtol=1e-9)
 
+    def _density(self, at: NDArray[np.float64], step: float) -> NDArray[np.float64]:
+        """The running paths' density one `step` later, at the rising points `at`."""
+        reach, scale = _UNDERFLOW * step, math.sqrt(0.5) / step
+        near = slice(*self._at.searchsorted((at[0] - reach, at[-1] + reach)))
+        kernel = np.subtract.outer(at * scale, self._at[near] * scale)
+        kernel *= kernel
+        np.minimum(kernel, _UNDERFLOW**2 / 2, out=kernel)  # exp is slow where it underflows
+        np.exp(np.negative(kernel, out=kernel), out=kernel)
+        return kernel @ self._mass[near] * (scale / math.sqrt(math.pi))
+
     def advance(self, bound: float) -> None:
         """Stop the paths beyond `bound`, and move on to the next look if there is one."""
         look = self._look
@@ -57,13 +68,10 @@ class Paths:
         panels = max(1, math.ceil(width / (_PANEL * min(step, self._steps[look + 1]))))
         half = width / (2 * panels)
         at = (low + half * (np.arange(1, 2 * panels, 2)[:, None] + _NODES)).ravel()
-        scale = math.sqrt(0.5) / step
-        kernel = np.subtract.outer(at * scale, self._at * scale)
-        kernel *= kernel
-        np.minimum(kernel, _UNDERFLOW**2 / 2, out=kernel)  # exp is slow where it underflows
-        np.exp(np.negative(kernel, out=kernel), out=kernel)
-        density = (kernel @ self._mass).reshape(panels, -1)
-        self._mass = (density * (_WEIGHTS * (half * scale / math.sqrt(math.pi)))).ravel()
+        density = np.concatenate(
+            [self._density(at[i : i + _BLOCK], step) for i in range(0, len(at), _BLOCK)]
+        )
+        self._mass = (density.reshape(panels, -1) * (half * _WEIGHTS)).ravel()
         self._at, self._look = at, look + 1
 
 

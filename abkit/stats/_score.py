@@ -17,7 +17,7 @@ _TOLERANCE = 1e-9  # on a step; the error left after it is about its square
 
 def _settled(step: Numbers, value: Numbers) -> bool:
     done = step <= _TOLERANCE * value
-    return done.all() if isinstance(done, np.ndarray) else done
+    return bool(done.all()) if isinstance(done, np.ndarray) else done
 
 
 def null_variance(p_a: Numbers, n_a: Numbers, p_b: Numbers, n_b: Numbers, lift: Numbers) -> Numbers:
@@ -26,13 +26,19 @@ def null_variance(p_a: Numbers, n_a: Numbers, p_b: Numbers, n_b: Numbers, lift: 
     pooled = p_a + w * (p_b - p_a)
     if isinstance(lift, float) and lift == 0:
         return pooled * (1 - pooled) * (1 / n_a + 1 / n_b)
+    # Counting failures in place of successes changes nothing, and floats are finer near 0.
+    flip = pooled > 0.5
+    p_a, pooled, lift = abs(flip - p_a), abs(flip - pooled), lift * (1 - 2 * flip)
     # A's rate is the middle root of r³ + 3b r² + 3c r + d.
     b = (lift * (2 - w) - 1 - pooled) / 3
     c = (pooled - lift + (1 - w) * lift * (lift - 2 * p_a)) / 3
     d = (1 - w) * p_a * lift * (1 - lift)
     radius = larger(b * b - c, 0.0) ** 0.5
     cosine = np.clip((b**3 - 1.5 * b * c + d / 2) / (radius**3 + TINY), -1, 1)
-    r_a = 2 * radius * np.sin(np.arcsin(cosine) / 3) - b
+    # With rare events the two lower roots nearly meet, so they are found from the top one.
+    top = 2 * radius * np.cos(np.arccos(-cosine) / 3) - b
+    centre = (3 * c + d / top) / (2 * top)
+    r_a = centre + larger(centre * centre + d / top, 0.0) ** 0.5
     r_a = np.clip(r_a, larger(-lift, 0.0), smaller(1 - lift, 1.0))
     r_b = r_a + lift
     return r_a * (1 - r_a) / n_a + r_b * (1 - r_b) / n_b

@@ -24,8 +24,9 @@ def quantile_interval(
 
     Each arm's quantile is bounded by its order statistics, at ranks near n q ± z √[n q (1 − q)].
     The arms' reaches are then added in quadrature, on the log scale if `relative`. Nothing is
-    resampled, so there is no seed. Observations must be independent. With too few to bound the
-    quantile (about 400 for p99), an end has no bound.
+    resampled, so there is no seed. Observations must be independent. With only a handful beyond the
+    quantile the interval is wider than it need be, and with too few (under about 400 in all for
+    p99) an end has no bound.
 
     >>> before = np.arange(1.0, 10_001.0)
     >>> change = quantile_interval(before, before + 100)

@@ -24,6 +24,11 @@ def _looks(looks: ArrayLike) -> Numbers:
     return k
 
 
+def _level(alpha: float) -> float:
+    check.single(alpha=alpha)
+    return check.within("alpha", alpha, 1e-12, 1, "from 1e-12 to below 1 (5% is 0.05)", "[)")
+
+
 def _times(looks: ArrayLike, fractions: ArrayLike | None) -> tuple[float, ...]:
     """The share of the planned sample that is in at each look."""
     check.require(np.ndim(looks) == 0, "looks must be one number; give uneven looks as fractions")
@@ -34,7 +39,8 @@ def _times(looks: ArrayLike, fractions: ArrayLike | None) -> tuple[float, ...]:
     check.require(np.shape(times) == (k,), f"fractions must have one entry for each of {k} looks")
     check.require(
         np.diff(times, prepend=0) >= _MIN_STEP * times[-1],
-        f"fractions must rise at each look, by at least {_MIN_STEP:g} of the last",
+        f"fractions must rise at each look, by at least {_MIN_STEP:g} of the last: "
+        "drop any look that brings no new data",
     )
     return tuple(times.tolist())
 
@@ -54,10 +60,9 @@ def peeking_error(
     >>> peeking_error([1, 2, 10]).round(3).tolist()
     [0.05, 0.083, 0.193]
     """
-    check.single(alpha=alpha)
     k = np.asarray(_looks(looks), dtype=int)
     times = _times(k.max(initial=1) if fractions is None else looks, fractions)
-    return plain(crossed_by([critical_z(alpha)] * len(times), times)[k - 1])
+    return plain(crossed_by([critical_z(_level(alpha))] * len(times), times)[k - 1])
 
 
 def crossing_probability(
@@ -119,8 +124,7 @@ def boundaries(
     [2.312, 2.124]
     """
     check.choice("method", method, ("obrien-fleming", "pocock", "bonferroni", *_SPENDING))
-    check.single(alpha=alpha)
-    times, level = _times(looks, fractions), check.probability("alpha", alpha)
+    times, level = _times(looks, fractions), _level(alpha)
     if method == "bonferroni":
         return np.full(len(times), critical_z(level / len(times)))
     if method in _SPENDING:
