@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from abkit.errors import UserError
+
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries `course/`, `source/` and `release/` inside the package; a checkout, beside it.
 MATERIALS = PACKAGE / "_materials" if (PACKAGE / "_materials").is_dir() else PACKAGE.parent
@@ -18,6 +20,16 @@ def enclosing_course(folder: Path) -> Path | None:
     return next((c for c in candidates if (c / CONFIG_FILE).is_file() and masters(c)), None)
 
 
+def course_root(folder: Path) -> Path:
+    """The course folder that `folder` is in. There has to be one."""
+    if root := enclosing_course(folder):
+        return root
+    raise UserError(
+        f"{folder} is not a course folder: it has no {CONFIG_FILE} and source/."
+        " Make one with `abkit init DIR`."
+    )
+
+
 def masters(root: Path) -> dict[str, Path]:
     """Each assignment's master notebook, by the assignment's name."""
     paths = sorted(root.glob("source/[!.]*/*.ipynb"))
@@ -27,3 +39,8 @@ def masters(root: Path) -> dict[str, Path]:
 def lessons(root: Path) -> dict[int, Path]:
     """Each lesson's notebook, by its number."""
     return {int(path.name[0]): path for path in sorted(root.glob("course/[0-9]_*.ipynb"))}
+
+
+def reading(root: Path) -> list[Path]:
+    """The lessons, and the pages that go with them, such as the glossary."""
+    return [*lessons(root).values(), *sorted(root.glob("course/*.md"))]

@@ -18,7 +18,7 @@ class Case:
         self.about, self.arguments = about, arguments
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Function:
     """A function, marked on the prompt's worked example and on hidden cases.
 

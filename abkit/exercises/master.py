@@ -17,6 +17,9 @@ ROLES = ("prompt", "givens", "answer", "check", "prose", "rubric", "why")
 SECRET_ROLES = ("rubric", "why")
 _CELL_ID = re.compile(rf"ex-(\w+)-(\w+)(?:-({'|'.join(ROLES)})(?:-\d+)?)?")
 _MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
+_REGION = re.compile(
+    r"^[^\n]*BEGIN (SOLUTION|MARK SCHEME|HIDDEN TESTS).*?END \1[^\n]*\n?", re.MULTILINE | re.DOTALL
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,21 @@ class Cell:
     points: float
     exercise: str
     role: str
+    graded: bool
+    solution: bool
+    task: bool
+    locked: bool
+
+    @property
+    def by_person(self) -> bool:
+        """Whether a person marks it."""
+        return self.graded and (self.solution or self.task)
+
+    @property
+    def blank(self) -> str:
+        """The source with its solutions and mark schemes taken out."""
+        source, regions = _REGION.subn("", self.source)
+        return "" if self.solution and not regions else source.strip("\n")
 
     @property
     def worked(self) -> str:
@@ -41,13 +59,16 @@ def to_cell(raw: Any) -> Cell:
     nbgrader = raw["metadata"].get("nbgrader", {})
     cell_id = nbgrader.get("grade_id") or raw.get("id", "")
     match = _CELL_ID.fullmatch(cell_id)
+    graded = bool(nbgrader.get("grade") or nbgrader.get("task"))
     return Cell(
         cell_id,
         raw["cell_type"],
         "".join(raw["source"]),
-        float(nbgrader.get("points", 0)) if nbgrader.get("grade") or nbgrader.get("task") else 0,
+        float(nbgrader.get("points", 0)) if graded else 0,
         f"{match[1]}.{match[2]}" if match else "",
         (match[3] or "prompt") if match else "",
+        graded,
+        *(bool(nbgrader.get(flag)) for flag in ("solution", "task", "locked")),
     )
 
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 from IPython.display import Markdown, display
 
 from abkit.workbook.answers import collect
-from abkit.workbook.forms import KIT_FORMS, Form, confirm, kit_forms
+from abkit.workbook.forms import confirm, kit_forms
 from abkit.workbook.panel import SIGNS, Stop, show, show_verdict
 from abkit.workbook.verdict import Verdict
 
@@ -28,7 +28,7 @@ def check(exercise: str) -> None:
         key = _find(keys.local_keys(), exercise)
         form = key.form
     else:
-        form = _find(_forms(), exercise)
+        form = _find(kit_forms(), exercise)
     if not form.fields:
         show(f"{exercise} is a written answer, which a person marks.", [])
         return
@@ -67,7 +67,7 @@ def solution(exercise: str) -> None:
 def summary(level: int | str) -> None:
     """Show what is solved, what is open and what to reread, as of each exercise's last check."""
     keys = _keys()
-    every = [key.form for key in keys.local_keys().values()] if keys else _forms().values()
+    every = [key.form for key in keys.local_keys().values()] if keys else kit_forms().values()
     forms = [form for form in every if form.exercise.startswith(f"{level}.") and form.fields]
     done, lines = [], []
     for form in forms:
@@ -92,13 +92,8 @@ def _keys() -> ModuleType | None:
     return importlib.import_module(name) if importlib.util.find_spec(name) else None
 
 
-def _forms() -> Mapping[str, Form]:
-    # While a submission is graded there are neither keys nor forms.
-    return kit_forms() if KIT_FORMS.exists() else {}
-
-
 def _reread(exercise: str) -> str:
-    form = _forms().get(exercise)
+    form = kit_forms().get(exercise)
     return f"Reread {form.reread}." if form else ""
 
 

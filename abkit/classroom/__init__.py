@@ -1,0 +1,1 @@
+"""An instructor's term: release, roster, collection, feedback, report and export."""

@@ -1,0 +1,155 @@
+"""The grader's end of the fork server."""
+
+import json
+import os
+import pickle
+import select
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import psutil
+
+from abkit.errors import UserError
+from abkit.grading.limits import Limits
+from abkit.grading.process import Died, clean_environment
+
+if TYPE_CHECKING:
+    from abkit.grading.worker.steps import Step
+
+MOST_REPORT_BYTES = 16 * 2**20
+
+
+class ForkRunner:
+    """Starts the server at once, so that it warms up while the grader does."""
+
+    def __init__(self, course_root: Path, *, confined: bool) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="abkit-", ignore_cleanup_errors=True)
+        self.scratch = Path(self._folder.name).resolve()
+        self._confined, self._lock = confined, threading.Lock()
+        self._greeting: dict[str, str] | None = None
+        self._control, theirs = socket.socketpair()
+        secrets = [str(course_root), str(Path.home())]
+        settings = {"confined": confined, "scratch": str(self.scratch), "secrets": secrets}
+        command = [sys.executable, "-P", "-m", "abkit.grading.worker.server"]
+        with theirs:
+            self._server = subprocess.Popen(
+                [*command, str(theirs.fileno()), json.dumps(settings)],
+                pass_fds=[theirs.fileno()],
+                env=clean_environment(self.scratch),
+                cwd=self.scratch,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+
+    def start(self, folder: Path, limits: Limits) -> "ForkedProcess":
+        """A fresh fork."""
+        ours, theirs = socket.socketpair()
+        with theirs:
+            pid = self.ask({"scratch": str(folder), "limits": vars(limits)}, theirs.fileno())["pid"]
+        return ForkedProcess(self, pid, ours)
+
+    def ask(self, request: dict[str, Any], *sockets: int) -> Any:
+        """One exchange with the server."""
+        with self._lock:
+            try:
+                if self._greeting is None:
+                    self._greeting = dict(json.loads(self._control.recv(65536)))
+                if error := self._greeting.get("error"):
+                    raise UserError(cannot_start(error, confined=self._confined))
+                socket.send_fds(self._control, [json.dumps(request).encode()], sockets)
+                return json.loads(self._control.recv(65536))
+            except (OSError, ValueError) as error:
+                raise UserError("The process that runs notebooks stopped. Grade again.") from error
+
+    def close(self) -> None:
+        """Stop the server, which ends whatever is still running."""
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        if self._greeting is None:
+            self._server.kill()
+        self._server.wait()
+        self._control.close()
+        self._folder.cleanup()
+
+
+def cannot_start(cause: str, *, confined: bool) -> str:
+    """Why grading stops, and the ways on."""
+    if not confined:
+        return f"The process that runs notebooks could not start ({cause})."
+    return (
+        f"Students' code cannot be confined here ({cause}). That needs Linux 6.2 or later, with"
+        " Landlock and libseccomp. To run it with all your own rights instead, pass --unconfined."
+    )
+
+
+class ForkedProcess:
+    """One child of the server. Steps go to it pickled; only JSON comes back."""
+
+    def __init__(self, runner: ForkRunner, pid: int, channel: socket.socket) -> None:
+        self._runner, self._pid, self._channel = runner, pid, channel
+        self._unsent, self._unread = memoryview(b""), bytearray()
+        if channel.recv(3, socket.MSG_WAITALL) != b"{}\n":
+            self.close()
+            raise UserError("A process for a notebook could not be set up. Check the [limits].")
+        channel.setblocking(False)
+
+    def send(self, steps: Sequence["Step"]) -> None:
+        """Queue steps. They are written as the child reads them, so it cannot stall the grader."""
+        self._unsent = memoryview(pickle.dumps(list(steps)))
+
+    def receive(self, seconds: float) -> Any:
+        """The next step's report, or None if it is still running."""
+        try:
+            while (end := self._unread.find(b"\n")) < 0:
+                if not self._exchange(seconds):
+                    return None
+            report = json.loads(self._unread[:end])
+        except (OSError, ValueError, RecursionError) as error:
+            raise Died from error
+        del self._unread[: end + 1]
+        return report if isinstance(report, dict) else {}
+
+    def _exchange(self, seconds: float) -> bool:
+        """Move some bytes. False means that it is time to look at the process again."""
+        poll = select.poll()
+        poll.register(self._channel, select.POLLIN | (select.POLLOUT if self._unsent else 0))
+        ready = sum(events for _, events in poll.poll(seconds * 1000))
+        if ready & select.POLLOUT:
+            self._unsent = self._unsent[self._channel.send(self._unsent) :]
+            return True
+        if not ready:
+            return False
+        chunk = self._channel.recv(2**20)
+        self._unread += chunk
+        if not chunk or len(self._unread) > MOST_REPORT_BYTES:
+            raise Died
+        return b"\n" in chunk
+
+    def interrupt(self) -> None:
+        """Send SIGINT."""
+        with suppress(ProcessLookupError):
+            os.killpg(self._pid, signal.SIGINT)
+
+    def family(self) -> list[psutil.Process]:
+        """Its process group, which a confined process cannot leave."""
+        members = []
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if os.getpgid(pid) == self._pid:
+                    members.append(psutil.Process(pid))
+        return members
+
+    def close(self) -> None:
+        """Have the server kill the group, and wait for that."""
+        with self._channel:
+            self._runner.ask({"end": self._pid})

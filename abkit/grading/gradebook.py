@@ -1,0 +1,200 @@
+"""Read and write nbgrader's gradebook, with one table of our own beside nbgrader's.
+
+nbgrader's `Gradebook` commits after every grade, so this goes to its tables directly: one
+transaction for each submission. The columns are nbgrader's documented models.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import nbgrader
+import sqlalchemy as sa
+from nbgrader import api
+from sqlalchemy.orm import Session
+
+from abkit.errors import UserError
+from abkit.grading.course import Course
+from abkit.workbook.verdict import PartVerdict, Verdict
+
+LOCK_WAIT_SECONDS = 120
+TABLES = api.Base.metadata.tables
+OURS = sa.MetaData()
+RESULTS = sa.Table(
+    "abkit_result",
+    OURS,
+    sa.Column("assignment", sa.String(128), primary_key=True),
+    sa.Column("student", sa.String(128), primary_key=True),
+    sa.Column("fingerprint", sa.String(128), nullable=False),
+    sa.Column("details", sa.Text, nullable=False),
+)
+# A person's marks and comments on cells that have left the master, until the cells come back.
+SET_ASIDE = sa.Table(
+    "abkit_set_aside",
+    OURS,
+    sa.Column("notebook_id", sa.String(32), primary_key=True),
+    sa.Column("cell", sa.String(128), primary_key=True),
+    sa.Column("kind", sa.String(16), primary_key=True),
+    sa.Column("columns", sa.Text, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Result:
+    """What grading found. With a `problem`, the submission is not graded and has no score.
+
+    `work` is the student's text for each answer cell. `limits` is set if a limit was reached.
+    """
+
+    fingerprint: str
+    problem: str = ""
+    repairs: list[str] = field(default_factory=list)
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    work: dict[str, str] = field(default_factory=dict)
+    limits: str = ""
+
+    def to_json(self) -> str:
+        """The result as it is stored."""
+        return json.dumps({"format": 1, **vars(self)}, default=vars)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Result":
+        """A stored result."""
+        row = json.loads(text)
+        if row.pop("format") != 1:
+            raise UserError("The gradebook was written by a newer abkit. Upgrade this one.")
+        verdicts = {
+            name: Verdict(**v | {"parts": tuple(PartVerdict(**part) for part in v["parts"])})
+            for name, v in row["verdicts"].items()
+        }
+        return cls(**row | {"verdicts": verdicts})
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One graded cell. `waiting` means that it needs a person."""
+
+    auto: float | None
+    manual: float | None
+    extra: float | None
+    waiting: bool
+
+    @property
+    def score(self) -> float:
+        """As nbgrader counts it: a person's mark overrides the automatic one."""
+        mark = self.auto if self.manual is None else self.manual
+        return 0 if mark is None else mark + (self.extra or 0)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One student's row for one assignment. Marks and comments are by cell ID; times are UTC."""
+
+    student: str
+    result: Result
+    timestamp: datetime | None
+    marks: dict[str, Mark]
+    comments: dict[str, str]
+
+
+class Book:
+    """A course's gradebook, made if it is missing."""
+
+    def __init__(self, course: Course) -> None:
+        self.course_id = course.course_id
+        self._sqlite = course.db_url.startswith("sqlite")
+        options = {"timeout": LOCK_WAIT_SECONDS} if self._sqlite else {}
+        self._engine = sa.create_engine(course.db_url, connect_args=options)
+        with self.transaction() as db:
+            is_new = not sa.inspect(db).has_table("assignment")
+            api.Base.metadata.create_all(db)
+            OURS.create_all(db)
+            if is_new:
+                _stamp_schema(db)
+
+    def __enter__(self) -> "Book":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        """All or nothing. It waits for whoever else is writing."""
+        try:
+            with self._engine.begin() as db:
+                if self._sqlite:
+                    db.exec_driver_sql("BEGIN IMMEDIATE")
+                yield db
+        except sa.exc.DatabaseError as error:
+            raise UserError(f"The gradebook cannot be used: {error.orig}") from error
+
+    @contextmanager
+    def session(self) -> Iterator[Session]:
+        """A transaction on nbgrader's models, such as `nbgrader.api.Student`."""
+        with self.transaction() as db, Session(db, expire_on_commit=False) as session:
+            yield session
+            session.flush()
+
+    def entries(self, assignment: str, student: str | None = None) -> dict[str, Entry]:
+        """What is on record for an assignment: everyone's row, or one student's."""
+        with self.transaction() as db:
+
+            def rows(query: sa.Select[Any], who: sa.Column[str]) -> Any:
+                query = query if student is None else query.where(who == student)
+                return db.execute(query, {"assignment": assignment}).all()
+
+            who = TABLES["submitted_assignment"].c.student_id
+            marks: dict[str, dict[str, Mark]] = defaultdict(dict)
+            for name, cell, *columns in rows(_MARKS, who):
+                marks[name][cell] = Mark(*columns)
+            comments: dict[str, dict[str, str]] = defaultdict(dict)
+            for name, cell, comment in rows(_COMMENTS, who):
+                comments[name][cell] = comment
+            times = dict(rows(_TIMES, who))
+            results = rows(_RESULTS, RESULTS.c.student)
+        return {
+            name: Entry(name, Result.from_json(text), times.get(name), marks[name], comments[name])
+            for name, text in results
+        }
+
+
+def _stamp_schema(db: sa.Connection) -> None:
+    """Record nbgrader's schema version, as its `Gradebook` does, for `nbgrader db upgrade`."""
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
+    scripts = ScriptDirectory(str(Path(nbgrader.__file__).with_name("alembic")))
+    MigrationContext.configure(db).stamp(scripts, "head")
+
+
+def _per_student(*columns: Any) -> sa.Select[Any]:
+    submitted, assignment = TABLES["submitted_assignment"], TABLES["assignment"]
+    query = sa.select(submitted.c.student_id, *columns).select_from(submitted.join(assignment))
+    return query.where(assignment.c.name == sa.bindparam("assignment"))
+
+
+def _per_cell(table: str, *columns: str) -> sa.Select[Any]:
+    # Joined on cell and notebook together, as that pair is all that nbgrader indexes.
+    rows, cells, notebooks = TABLES[table], TABLES["base_cell"], TABLES["submitted_notebook"]
+    return (
+        _per_student(cells.c.name, *(rows.c[name] for name in columns))
+        .join(notebooks, notebooks.c.assignment_id == TABLES["submitted_assignment"].c.id)
+        .join(cells, cells.c.notebook_id == notebooks.c.notebook_id)
+        .join(rows, (rows.c.cell_id == cells.c.id) & (rows.c.notebook_id == notebooks.c.id))
+    )
+
+
+_MARKS = _per_cell("grade", "auto_score", "manual_score", "extra_credit", "needs_manual_grade")
+_COMMENTS = _per_cell("comment", "manual_comment").where(TABLES["comment"].c.manual_comment != "")
+_TIMES = _per_student(TABLES["submitted_assignment"].c.timestamp)
+_RESULTS = (
+    sa.select(RESULTS.c.student, RESULTS.c.details)
+    .where(RESULTS.c.assignment == sa.bindparam("assignment"))
+    .order_by(RESULTS.c.student)
+)

@@ -1,0 +1,70 @@
+"""What the grader needs from a process that runs a notebook, and the surroundings it gets."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+import psutil
+
+from abkit.grading.limits import Limits
+from abkit.materials import PACKAGE
+
+if TYPE_CHECKING:
+    from abkit.grading.worker.steps import Step
+
+
+class Died(Exception):
+    """The process ended, or made no sense, in the middle of a step."""
+
+
+class Process(Protocol):
+    """One run of one notebook."""
+
+    def send(self, steps: Sequence["Step"]) -> None:
+        """Queue steps."""
+
+    def receive(self, seconds: float) -> Any:
+        """The next step's report, or None if it is still running after `seconds`."""
+
+    def interrupt(self) -> None:
+        """Do what Jupyter's stop button does."""
+
+    def family(self) -> list[psutil.Process]:
+        """The process and all that it started."""
+
+    def close(self) -> None:
+        """End the whole family."""
+
+
+class Runner(Protocol):
+    """Starts processes, each in a folder under `scratch`."""
+
+    scratch: Path
+
+    def start(self, folder: Path, limits: Limits) -> Process:
+        """A fresh process."""
+
+    def close(self) -> None:
+        """Stop, and remove `scratch`."""
+
+
+def clean_environment(scratch: Path) -> dict[str, str]:
+    """Environment variables for students' code: none of the instructor's but where things are."""
+    places = ("HOME", "USERPROFILE", "XDG_CACHE_HOME", "MPLCONFIGDIR", "SYSTEMROOT")
+    libraries = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+    installed = [p for p in sys.path if Path(p).name in ("site-packages", "dist-packages")]
+    return {name: os.environ[name] for name in (*places, *libraries) if name in os.environ} | {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+        "PYTHONPATH": os.pathsep.join([str(PACKAGE.parent), *installed]),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "IPYTHONDIR": str(scratch),
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "ABKIT_EXPLORERS": "off",
+        "PIP_NO_INDEX": "1",
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "MALLOC_ARENA_MAX": "2",
+    }

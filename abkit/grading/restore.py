@@ -1,0 +1,249 @@
+"""Step 1: restore the notebook from the master, keeping the student's own cells in their order."""
+
+import ast
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nbformat import NotebookNode
+from nbgrader.utils import compute_checksum
+
+from abkit.exercises.master import Cell
+from abkit.grading.course import Assignment
+from abkit.grading.submission import NotGradable, SavedCell, Submission, parse_notebook
+from abkit.workbook.history import binds
+
+TEXT_STUB = "YOUR ANSWER HERE"
+_CHECK = re.compile(r"""\s*check\(\s*["']([\w.]+)["']\s*\)\s*""")
+# A browser or an LMS may add an ending of its own.
+_NOTEBOOK_NAME = re.compile(r".*(\.ipynb(\.txt)?|\.json)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Restored:
+    """A cell of the restored notebook. `master` is the master's cell that it stands for, if any."""
+
+    kind: str
+    source: str
+    master: Cell | None = None
+    ran: int | None = None
+
+    @property
+    def role(self) -> str:
+        """Its role in an exercise, or nothing for a cell outside one."""
+        return self.master.role if self.master else ""
+
+    @property
+    def is_students(self) -> bool:
+        """Whether the student wrote it."""
+        return self.master is None or self.master.solution
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """A restored notebook, and what had to be repaired."""
+
+    cells: list[Restored]
+    repairs: list[str]
+
+    @property
+    def work(self) -> dict[str, str]:
+        """The student's text for each answer cell that has any."""
+        work: dict[str, list[str]] = {}
+        for cell in self.cells:
+            if cell.master and cell.master.solution and not is_untouched(cell):
+                work.setdefault(cell.master.id, []).append(cell.source)
+        return {name: "\n\n".join(dict.fromkeys(sources)) for name, sources in work.items()}
+
+
+def restore(assignment: Assignment, submission: Submission) -> Notebook:
+    """Find the notebook among the files by its content, and restore it."""
+    expected = Path(assignment.master.name)
+    found: dict[Path, Notebook] = {}
+    faults: dict[Path, str] = {}
+    for name, content in submission.files.items():
+        if _NOTEBOOK_NAME.fullmatch(name.name) and name not in assignment.support_files:
+            try:
+                found[name] = _restore_cells(assignment, parse_notebook(content))
+            except NotGradable as fault:
+                if name.suffix != ".json":
+                    faults[name] = f"{name} {fault}"
+    # A damaged file may be the real work, so another copy must not be scored in its place.
+    damaged = [name for name in faults if expected.stem in name.name]
+    if not found or damaged or (faults and not any(nb.work for nb in found.values())):
+        files = ", ".join(map(str, list(submission.files)[:5])) or "nothing"
+        causes = [*faults.values(), *submission.passed_over]
+        raise NotGradable("; ".join(causes) or f"it has no notebook, only {files}")
+    name = _choose(found, expected)
+    repairs = list(submission.passed_over)
+    if name != expected:
+        repairs.append(f"{name} was recognised by its content")
+    if others := [str(other) for other in found if other != name]:
+        repairs.append(f"{name} was graded, and not {', '.join(others)}")
+    return Notebook(found[name].cells, repairs + found[name].repairs)
+
+
+def _choose(found: dict[Path, Notebook], expected: Path) -> Path:
+    most = max(len(notebook.work) for notebook in found.values())
+    fullest = [name for name, notebook in found.items() if len(notebook.work) == most]
+    if any(found[name].work != found[fullest[0]].work for name in fullest):
+        names = " and ".join(map(str, fullest))
+        raise NotGradable(f"{names} hold different answers; remove all but the one to grade")
+    return expected if expected in fullest else fullest[0]
+
+
+def _restore_cells(assignment: Assignment, saved: list[SavedCell]) -> Notebook:
+    masters = assignment.handed_out
+    by_id = {cell.id: cell for cell in masters}
+    by_text = {_text(cell.kind, cell.source): cell for cell in masters if not cell.solution}
+    cells = [_recognise(cell, by_id, by_text) for cell in saved]
+    known = {cell.master.id for cell in cells if cell.master}
+    cells = _find_code_answers(cells, [m for m in masters if m.id not in known], assignment)
+    exercises = {cell.id for cell in masters if cell.exercise}
+    by_names = {cell.master.id for cell in cells if cell.master} & exercises
+    if not (known | {cell.id for cell in saved}) & exercises and len(by_names) < 2:
+        raise NotGradable(f"is not a copy of {assignment.name}")
+    repairs = _describe_repairs(cells, saved, by_id)
+    cells, missing = _put_back(cells, masters)
+    if lost := [cell.id for cell in missing if not cell.solution]:
+        repairs.append(f"deleted or edited cells were restored: {_some(lost)}")
+    return Notebook(_gather_prose(cells, repairs), repairs)
+
+
+def _text(kind: str, source: str) -> tuple[str, ...]:
+    call = _CHECK.fullmatch(source) if kind == "code" else None
+    return ("check", call[1]) if call else (kind, *source.split())
+
+
+def _recognise(
+    cell: SavedCell, by_id: dict[str, Cell], by_text: dict[tuple[str, ...], Cell]
+) -> Restored:
+    """A locked cell counts as the master's only while the student has not changed it."""
+    named = by_id.get(cell.id)
+    if named and named.solution:
+        return Restored(cell.kind, cell.source, named, cell.ran)
+    text = _text(cell.kind, cell.source)
+    unchanged = named and (text == _text(named.kind, named.source) or _checksum_holds(cell))
+    if master := named if unchanged else by_text.get(text):
+        return Restored(master.kind, master.blank, master, cell.ran)
+    return Restored(cell.kind, cell.source, None, cell.ran)
+
+
+def _checksum_holds(cell: SavedCell) -> bool:
+    """True for a cell as it was released, even if the master has been mended since."""
+    metadata = NotebookNode(nbgrader=cell.nbgrader)
+    node = NotebookNode(cell_type=cell.kind, source=cell.source, metadata=metadata)
+    try:
+        return compute_checksum(node) == cell.nbgrader["checksum"]
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return False
+
+
+def _find_code_answers(
+    cells: list[Restored], unseen: list[Cell], assignment: Assignment
+) -> list[Restored]:
+    """Know an answer cell that has lost its ID by the names that it sets."""
+    for master in unseen:
+        if master.solution and master.kind == "code":
+            key = assignment.keys.get(master.exercise)
+            names = [part.name for part in key.parts] if key else [master.id]
+            names = [name for name in names if binds(master.source, name)]
+            for index, cell in enumerate(cells):
+                unclaimed = cell.master is None and cell.kind == "code"
+                if unclaimed and any(binds(cell.source, name) for name in names):
+                    cells[index] = replace(cell, master=master)
+                    break
+    return cells
+
+
+def _describe_repairs(
+    cells: list[Restored], saved: list[SavedCell], by_id: dict[str, Cell]
+) -> list[str]:
+    ids = [cell.master.id for cell in cells if cell.master]
+    pairs = [(c.master, s) for c, s in zip(cells, saved, strict=True) if c.master]
+    found = {
+        "copied cells were run in order": [name for name in by_id if ids.count(name) > 1],
+        "cells with no ID were recognised by their content": [
+            m.id for m, s in pairs if m.id != s.id
+        ],
+        "answer cells that are no longer code were not run": [
+            m.id for m, s in pairs if m.solution and (m.kind, s.kind) == ("code", "markdown")
+        ],
+    }
+    return [f"{repair}: {_some(names)}" for repair, names in found.items() if names]
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+
+
+def _put_back(cells: list[Restored], masters: list[Cell]) -> tuple[list[Restored], list[Cell]]:
+    """Insert each missing cell after the one before it; a test cell, after any scratch work too."""
+    present = {cell.master.id for cell in cells if cell.master}
+    missing = [master for master in masters if master.id not in present]
+    for master in missing:
+        index = masters.index(master)
+        before = masters[index - 1] if index else None
+        at = max((i + 1 for i, c in enumerate(cells) if before and c.master is before), default=0)
+        while master.role == "check" and at < len(cells) and cells[at].master is None:
+            at += 1
+        cells.insert(at, Restored(master.kind, master.blank, master))
+    return cells, missing
+
+
+def _gather_prose(cells: list[Restored], repairs: list[str]) -> list[Restored]:
+    """Make each written answer one cell, with its copies and any text added right below it."""
+    texts: dict[str, list[Restored]] = {}
+    kept: list[Restored] = []
+    for index, cell in enumerate(cells):
+        if cell.master and cell.master.by_person and cell.master.kind == "markdown":
+            if cell.master.id not in texts:
+                kept.append(cell)
+            texts.setdefault(cell.master.id, []).extend([cell, *_beside(cells, index)])
+        else:
+            kept.append(cell)
+    moved = {id(cell) for group in texts.values() for cell in group[1:] if cell.kind == "markdown"}
+    for index, cell in enumerate(kept):
+        if cell.master and cell.master.solution and cell.master.id in texts:
+            written = [c for c in texts[cell.master.id] if not is_untouched(c)]
+            if any(c.master is None for c in written):
+                repairs.append(f"text beside {cell.master.id} was taken as part of that answer")
+            source = "\n\n".join(dict.fromkeys(c.source for c in written))
+            kept[index] = Restored("markdown", source, cell.master)
+    return [cell for cell in kept if id(cell) not in moved]
+
+
+def _beside(cells: list[Restored], index: int) -> list[Restored]:
+    """The student's text below a written answer; if that is blank, any text of theirs near it."""
+    end = next((i for i in range(index + 1, len(cells)) if cells[i].master), len(cells))
+    below = [cell for cell in cells[index + 1 : end] if cell.kind == "markdown"]
+    if not all(map(is_untouched, [cells[index], *below])):
+        return below
+    start = next((i + 1 for i in range(index - 1, -1, -1) if cells[i].master), 0)
+    near = [*cells[start:index], *cells[index + 1 : end]]
+    return [cell for cell in near if cell.kind == "markdown" or cell.source.lstrip()[:1] in "#\"'"]
+
+
+def is_untouched(cell: Restored) -> bool:
+    """Whether a cell holds no work: it is empty, or only the stub that was handed out."""
+    if cell.source.strip() in ("", TEXT_STUB):
+        return True
+    if cell.master and cell.master.solution and cell.source.strip() == cell.master.blank.strip():
+        return True
+    if cell.kind != "code" or not ("..." in cell.source or "NotImplementedError" in cell.source):
+        return False
+    try:
+        return all(map(_is_stub, ast.parse(cell.source).body))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+
+def _is_stub(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef(body=body):
+            return all(map(_is_stub, body))
+        case ast.Assign(value=ast.Constant(value=value)):
+            return value is ...
+        case ast.Expr(value=ast.Constant()) | ast.Raise():
+            return True
+    return False

@@ -1,0 +1,211 @@
+"""Step 2: run a restored notebook, and take each exercise's answer from it.
+
+One answer counts for each exercise, and it is chosen without a look at the key. Otherwise a
+student could offer every option and be given the best.
+"""
+
+import ast
+import pickle
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+from abkit.exercises import Exercise, Function
+from abkit.grading.restore import Notebook, Restored, is_untouched
+from abkit.grading.session import Report, Session
+from abkit.grading.worker.outputs import CUT_NOTE
+from abkit.grading.worker.steps import ReadValues, RunCell, Step, TryExample, TryHidden
+from abkit.workbook.history import binds
+from abkit.workbook.plain import Plain, raised
+
+# Errors that come from where a cell runs, and that the student may never have seen.
+_OF_THE_PLACE = (
+    *("ModuleNotFoundError", "ImportError", "UsageError", "EOFError", "StdinNotImplementedError"),
+    *("OSError", "PermissionError", "FileNotFoundError", "URLError", "ConnectionError"),
+    "CalledProcessError",
+)
+# Errors that a cell meets when it needs something from a cell further down.
+_OF_THE_ORDER = ("NameError", "TypeError", "AttributeError", "KeyError")
+
+
+@dataclass
+class Run:
+    """Each cell's report by its position, and each exercise's answer."""
+
+    reports: dict[int, Report] = field(default_factory=dict)
+    answers: dict[str, Plain] = field(default_factory=dict)
+    repairs: list[str] = field(default_factory=list)
+    reached_limit: bool = False
+
+
+def run_notebook(session: Session, notebook: Notebook, keys: dict[str, Exercise]) -> Run:
+    """Run top to bottom, go back for what is missing, and try the functions' hidden cases."""
+    run, cells = Run(), notebook.cells
+    _carry_out(session, run, list(_top_to_bottom(cells, keys, run.repairs)), keys)
+    _go_back(session, run, cells, keys)
+    _try_hidden_cases(session, run, keys)
+    for index, report in run.reports.items():
+        if report.stopped:
+            run.repairs.append(f"{_name(cells, index)} was given up: {report.stopped}")
+            for name, parts in _missing(run, keys):
+                if binds(cells[index].source, name):
+                    parts[name] = {"crashed": report.stopped}
+        if any(CUT_NOTE in output.get("text", "") for output in report.outputs):
+            run.repairs.append(f"the output of {_name(cells, index)} was cut")
+    return run
+
+
+# A step, with the position of its cell or the exercise that it reads.
+Planned = tuple[int | str, Step]
+
+
+def _top_to_bottom(
+    cells: list[Restored], keys: dict[str, Exercise], repairs: list[str]
+) -> Iterator[Planned]:
+    checks = {c.master.exercise: i for i, c in enumerate(cells) if c.master and c.role == "check"}
+    after: dict[int, list[Planned]] = {}
+    for exercise, check in checks.items():
+        latest = _set_last_out_of_order(cells, check, keys[exercise])
+        steps = after.setdefault(max(check, latest or 0), [])
+        if latest is not None:
+            repairs.append(f"{exercise} was taken from {_name(cells, latest)}, which ran last")
+            steps += [(latest, RunCell(cells[latest].source))] if latest < check else []
+        steps += _reading(keys[exercise])
+    for index, cell in enumerate(cells):
+        if _runs(cell):
+            yield index, RunCell(cell.source)
+        yield from after.get(index, ())
+
+
+def _runs(cell: Restored) -> bool:
+    """An untouched stub is passed over: it would wipe an answer that was given in another cell."""
+    return cell.kind == "code" and cell.role != "check" and not is_untouched(cell)
+
+
+def _set_last_out_of_order(cells: list[Restored], check: int, key: Exercise) -> int | None:
+    """The cell whose answer the student checked, if it is not the one just above the check."""
+    setters = [
+        index
+        for index, cell in enumerate(cells)
+        if cell.ran and cell.is_students and any(binds(cell.source, p.name) for p in key.parts)
+    ]
+    setters = [index for index in setters if _runs(cells[index])]
+    checked_at = cells[check].ran or 0
+    earlier = [index for index in setters if (cells[index].ran or 0) < checked_at]
+    latest = max(earlier, key=lambda index: cells[index].ran or 0, default=None)
+    above = max((index for index in setters if index < check), default=None)
+    return latest if above in earlier and latest != above else None
+
+
+def _reading(key: Exercise) -> list[Planned]:
+    functions = [part.field for part in key.parts if isinstance(part, Function)]
+    return [(key.id, ReadValues(key.form)), *((key.id, TryExample(f)) for f in functions)]
+
+
+def _carry_out(session: Session, run: Run, plan: list[Planned], keys: dict[str, Exercise]) -> None:
+    """Run steps. An answer that has been taken is never replaced; a missing one may be."""
+    reports = session.run([step for _, step in plan])
+    for (where, step), report in zip(plan, reports, strict=True):
+        run.reached_limit |= bool(report.stopped)
+        if isinstance(where, int):
+            run.reports[where] = report
+        elif where in keys:
+            answer = run.answers.setdefault(where, {"who": None, "parts": {}})
+            entries = {}
+            if isinstance(step, TryExample):
+                entries[step.field.name] = _entry(report)
+            elif isinstance(report.answer, dict) and isinstance(report.answer.get("parts"), dict):
+                entries = report.answer["parts"]
+                answer["who"] = answer["who"] or report.answer.get("who")
+            for name, entry in entries.items():
+                if _is_missing(answer["parts"].get(name)):
+                    answer["parts"][name] = entry
+
+
+def _entry(report: Report) -> Plain:
+    return {"crashed": report.stopped} if report.stopped else report.answer
+
+
+def _is_missing(entry: Plain) -> bool:
+    if not isinstance(entry, dict):
+        return True
+    value = entry.get("value")
+    error = raised(value[0]) if isinstance(value, list) and value else None
+    return (value is None and "borrowed" not in entry) or (error or "").startswith("NameError")
+
+
+def _missing(run: Run, keys: dict[str, Exercise]) -> list[tuple[str, Plain]]:
+    """Each missing part's name, with the entries of its exercise."""
+    pairs = [(p.name, run.answers[key.id]["parts"]) for key in keys.values() for p in key.parts]
+    return [(name, parts) for name, parts in pairs if _is_missing(parts.get(name))]
+
+
+def _go_back(session: Session, run: Run, cells: list[Restored], keys: dict[str, Exercise]) -> None:
+    """Students run cells out of order and on other machines, so missing answers get a new try."""
+    ran = [cells[index].source for index, report in run.reports.items() if not report.stopped]
+    missing = [(n, p) for n, p in _missing(run, keys) if any(binds(source, n) for source in ran)]
+    if not missing:
+        return
+    plan: list[Planned] = []
+    for index, report in run.reports.items():
+        if report.error.startswith(_OF_THE_PLACE):
+            plan += [("", RunCell(statement)) for statement in _statements(cells[index].source)]
+        elif report.error.startswith(_OF_THE_ORDER):
+            plan.append((index, RunCell(cells[index].source)))
+    names = {name for name, _ in missing}
+    for key in keys.values():
+        if names & {part.name for part in key.parts}:
+            plan += [
+                (where, step)
+                for where, step in _reading(key)
+                if not isinstance(step, TryExample) or step.field.name in names
+            ]
+    _carry_out(session, run, plan, keys)
+    if found := [name for name, parts in missing if not _is_missing(parts.get(name))]:
+        run.repairs.append(f"a second pass over the notebook found {', '.join(found)}")
+
+
+def _statements(source: str) -> list[str]:
+    """A cell's statements, to run one by one past those that cannot work here."""
+    try:
+        return [ast.unparse(s) for s in ast.parse(TransformerManager().transform_cell(source)).body]
+    except (SyntaxError, ValueError, RuntimeError, MemoryError):
+        return []
+
+
+def _try_hidden_cases(session: Session, run: Run, keys: dict[str, Exercise]) -> None:
+    tried = [
+        (part, run.answers[key.id]["parts"])
+        for key in keys.values()
+        for part in key.parts
+        if isinstance(part, Function) and _results(run.answers[key.id]["parts"].get(part.name))
+    ]
+    reports = session.run([TryHidden(part.field, _pickled(part)) for part, _ in tried])
+    for (part, entries), report in zip(tried, reports, strict=True):
+        hidden = _results(report.answer)[1:]
+        if report.stopped:
+            run.reached_limit = True
+            run.repairs.append(f"{part.name} was given up on a hidden case: {report.stopped}")
+            if not hidden:
+                entries[part.name] = {"crashed": f"on a hidden case, {report.stopped}"}
+                continue
+        borrowed = isinstance(report.answer, dict) and "borrowed" in report.answer
+        example = _results(entries[part.name])[0]
+        entries[part.name] = {"borrowed": True} if borrowed else {"value": [example, *hidden]}
+
+
+def _results(entry: Plain) -> list[Plain]:
+    value = entry.get("value") if isinstance(entry, dict) else None
+    return value if isinstance(value, list) else []
+
+
+@cache
+def _pickled(part: Function) -> bytes:
+    return pickle.dumps([case.arguments for case in part.hidden])
+
+
+def _name(cells: list[Restored], index: int) -> str:
+    master = cells[index].master
+    return master.id if master else f"cell {index + 1}"

@@ -1,0 +1,120 @@
+"""Carry out a notebook's steps so that a step that hangs or dies costs only itself."""
+
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from abkit.grading.limits import Limits
+from abkit.grading.process import Died, Process, Runner
+from abkit.grading.submission import NotGradable
+from abkit.grading.watch import TICK_SECONDS, Watch, out_of_memory
+from abkit.grading.worker.outputs import Outputs
+from abkit.grading.worker.steps import Step
+from abkit.workbook.plain import Plain
+
+MOST_RESTARTS = 50
+
+
+@dataclass(frozen=True)
+class Report:
+    """How a step ended. `stopped` is why the grader, or a crash, cut it short."""
+
+    outputs: list[Any] = field(default_factory=list)
+    error: str = ""
+    answer: Plain = None
+    stopped: str = ""
+
+
+class _Restart(Exception):
+    pass
+
+
+class Session:
+    """One notebook's run. When the process dies, a new one replays the steps but the fatal one."""
+
+    def __init__(self, runner: Runner, limits: Limits, files: Mapping[Path, bytes]) -> None:
+        self._runner, self._limits, self._files = runner, limits, files
+        self._steps: list[Step] = []
+        self._reports: dict[int, Report] = {}
+        self._fatal: set[int] = set()
+        self._process: Process | None = None
+        self._cleanup = ExitStack()
+        self._one_at_a_time = False
+        self._started = time.monotonic()
+
+    def run(self, steps: Sequence[Step]) -> list[Report]:
+        """Carry out more steps, after those of earlier calls."""
+        first = len(self._steps)
+        self._steps.extend(steps)
+        wanted = range(first, len(self._steps))
+        for _ in range(MOST_RESTARTS):
+            if all(index in self._reports for index in wanted):
+                return [self._reports[index] for index in wanted]
+            try:
+                self._attempt(range(first if self._process else 0, len(self._steps)))
+            except _Restart:
+                self.close()
+        raise NotGradable(f"its process died {MOST_RESTARTS} times")
+
+    def close(self) -> None:
+        """End the process, and remove its folder."""
+        self._process = None
+        self._cleanup.close()
+
+    def _attempt(self, indices: range) -> None:
+        process = self._process = self._process or self._start()
+        todo = [index for index in indices if index not in self._fatal]
+        for batch in [[index] for index in todo] if self._one_at_a_time else [todo]:
+            process.send([self._steps[index] for index in batch])
+            for index in batch:
+                # A replay may run beside hidden cases, so only a step's first report is kept.
+                self._reports.setdefault(index, self._wait(process, index))
+
+    def _start(self) -> Process:
+        scratch = tempfile.TemporaryDirectory(dir=self._runner.scratch, ignore_cleanup_errors=True)
+        self._folder = Path(self._cleanup.enter_context(scratch))
+        for name, content in self._files.items():
+            (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._folder / name).write_bytes(content)
+        return self._cleanup.enter_context(closing(self._runner.start(self._folder, self._limits)))
+
+    def _wait(self, process: Process, index: int) -> Report:
+        watch = Watch(process, self._folder, self._limits)
+        while True:
+            try:
+                raw = process.receive(TICK_SECONDS)
+            except Died:
+                raise self._give_up(index, watch.interrupted or "its process died") from None
+            if raw is not None and raw.get("out_of_memory"):
+                raise self._give_up(index, out_of_memory(self._limits))
+            if self._one_at_a_time if raw is not None else watch.is_due():
+                self._enforce(watch, index, finished=raw is not None)
+            if raw is not None:
+                return self._read(raw, watch.interrupted)
+
+    def _enforce(self, watch: Watch, index: int, *, finished: bool) -> None:
+        if time.monotonic() - self._started > self._limits.wall_seconds:
+            raise NotGradable(f"it was still running after {self._limits.wall_seconds:g} s")
+        if broken := watch.look():
+            if self._one_at_a_time:
+                raise self._give_up(index, broken)
+            # An earlier step may be to blame, so go again and look after each one.
+            self._one_at_a_time = True
+            raise _Restart
+        if not finished and (reason := watch.overdue()):
+            raise self._give_up(index, reason)
+
+    def _give_up(self, index: int, reason: str) -> _Restart:
+        self._fatal.add(index)
+        self._reports[index] = Report(stopped=reason)
+        return _Restart()
+
+    def _read(self, raw: dict[str, Any], stopped: str) -> Report:
+        outputs = Outputs(self._limits.output_kb)
+        for output in raw["outputs"] if isinstance(raw.get("outputs"), list) else ():
+            outputs.add(output)
+        return Report(outputs.kept, str(raw.get("error") or "")[:200], raw.get("answer"), stopped)

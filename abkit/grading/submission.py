@@ -1,0 +1,140 @@
+"""Read a submission's folder. Links are never followed, and sizes are checked before reading."""
+
+import hashlib
+import json
+import os
+import stat
+import warnings
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from dateutil.parser import parse
+
+from abkit.grading.course import Assignment, is_clutter
+
+MOST_FILES = 1000
+MOST_CELLS = 2000
+MOST_SOURCE_CHARACTERS = 5_000_000
+# nbgrader's exchange writes these, and `release_feedback` wants them beside the feedback.
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+
+
+class NotGradable(Exception):
+    """A submission that gets no score. The message is the cause."""
+
+
+@dataclass(frozen=True)
+class SavedCell:
+    """A cell as the student saved it. `ran` is its execution count."""
+
+    kind: str
+    source: str
+    id: str = ""
+    nbgrader: Any = None
+    ran: int | None = None
+
+
+@dataclass(frozen=True)
+class Submission:
+    """The files in a student's folder, by their relative paths."""
+
+    files: dict[Path, bytes]
+    passed_over: list[str]
+
+    @property
+    def timestamp(self) -> datetime | None:
+        """When it was handed in, in UTC, where that is known."""
+        text = self.files.get(Path(RECEIPTS[0]), b"").decode("utf-8-sig", "replace").strip()
+        if not text:
+            return None
+        try:
+            with warnings.catch_warnings(action="error"):  # an unknown zone only warns
+                time = parse(text)
+            return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+        except (ValueError, OverflowError, Warning) as error:
+            raise NotGradable(
+                f"{RECEIPTS[0]} holds {text[:40]!r}, not a time such as 2027-03-01 23:59:00 -0800"
+            ) from error
+
+
+def read_submission(assignment: Assignment, student: str, file_mb: float) -> Submission:
+    """Everything that a student handed in."""
+    folder = assignment.folder("submitted", student)
+    if folder.is_symlink() or folder.parent.is_symlink() or not folder.is_dir():
+        raise NotGradable("its folder is a link or a file")
+    files: dict[Path, bytes] = {}
+    passed_over, room = [], file_mb * 2**20
+    try:
+        for path, status in _walk(folder):
+            name = path.relative_to(folder)
+            if not stat.S_ISREG(status.st_mode):
+                passed_over.append(f"{name} is a link or a special file, and was not opened")
+            elif status.st_size <= room:
+                files[name] = path.read_bytes()
+                room -= status.st_size
+            elif name.suffix == ".ipynb":
+                raise NotGradable(f"{name} takes the submission over its limit of {file_mb:g} MB")
+            else:
+                passed_over.append(f"{name} was left out, as it is over the {file_mb:g} MB limit")
+    except OSError as error:
+        raise NotGradable(f"it cannot be read: {error.strerror}") from error
+    return Submission(files, passed_over)
+
+
+def _walk(folder: Path) -> list[tuple[Path, os.stat_result]]:
+    """The entries that are not folders or clutter, notebooks first and then the smallest."""
+    found, folders = [], [folder]
+    for parent in folders:
+        for path in parent.iterdir():
+            if not is_clutter(Path(path.name)):
+                status = path.lstat()
+                if stat.S_ISDIR(status.st_mode):
+                    folders.append(path)
+                else:
+                    found.append((path, status))
+            if len(found) + len(folders) > MOST_FILES:
+                raise NotGradable(f"it holds more than {MOST_FILES:,} files")
+    return sorted(found, key=lambda item: (item[0].suffix != ".ipynb", item[1].st_size, item[0]))
+
+
+def fingerprint(assignment: Assignment, submission: Submission) -> str:
+    """Changes whenever the work, or anything that it is marked by, does."""
+    digest = hashlib.sha256(assignment.version.encode())
+    for name, content in submission.files.items():
+        digest.update(os.fsencode(name) + hashlib.sha256(content).digest())
+    return digest.hexdigest()
+
+
+def parse_notebook(content: bytes) -> list[SavedCell]:
+    """A notebook's cells. Only their text has to be there: editors drop and mangle the rest."""
+    if not content.strip():
+        raise NotGradable("is empty")
+    try:
+        raw_cells = json.loads(content, strict=False)["cells"]
+        cells = [_saved_cell(raw) for raw in raw_cells[: MOST_CELLS + 1]]
+    except (ValueError, RecursionError) as error:
+        raise NotGradable(f"is cut short, damaged or not a notebook ({error})") from error
+    except (AttributeError, KeyError, TypeError) as error:
+        raise NotGradable("has no list of cells, so it is not a version 4 notebook") from error
+    if len(cells) > MOST_CELLS or sum(len(cell.source) for cell in cells) > MOST_SOURCE_CHARACTERS:
+        raise NotGradable(
+            f"has more than {MOST_CELLS:,} cells or {MOST_SOURCE_CHARACTERS:,} characters in them"
+        )
+    return cells
+
+
+def _saved_cell(raw: Any) -> SavedCell:
+    source = "".join(raw.get("source") or "").encode("utf-8", "replace").decode()
+    metadata = raw.get("metadata")
+    nbgrader = metadata.get("nbgrader") if isinstance(metadata, dict) else None
+    nbgrader = nbgrader if isinstance(nbgrader, dict) else {}
+    ran = raw.get("execution_count")
+    return SavedCell(
+        "code" if raw.get("cell_type", "code") == "code" else "markdown",
+        source.replace("\r\n", "\n"),
+        str(nbgrader.get("grade_id") or raw.get("id") or ""),
+        nbgrader,
+        ran if isinstance(ran, int) else None,
+    )
