@@ -1,21 +1,25 @@
 """Draws an explorer: the fixed parts once, then only what moves, over a copy of them."""
 
 import io
+import itertools
 from collections.abc import Mapping
+from typing import Any
 
+import numpy as np
 from matplotlib import style
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from PIL import Image
 
 from abkit.explorers.definition import HEIGHT, WIDTH, Draw, Explorer, Frame, Value
-from abkit.explorers.parts import INK
+from abkit.explorers.parts import BLUE, GREEN, INK, ORANGE, RED, SKY
 
 DPI = 150
 
 # "default" comes first so that a reader's own settings do not reach an explorer.
-STYLE = [
+STYLE: list[str | dict[str, Any]] = [
     "default",
     {
         "figure.figsize": (WIDTH / 100, HEIGHT / 100),
@@ -32,7 +36,7 @@ STYLE = [
         "axes.spines.right": False,
         "axes.grid": True,
         "axes.axisbelow": True,
-        "grid.color": "#e8e8e8",
+        "grid.color": "#f0f0f0",
         "legend.frameon": False,
         "legend.columnspacing": 1.4,
         "legend.handletextpad": 0.5,
@@ -41,6 +45,23 @@ STYLE = [
         "lines.markersize": 7,
     },
 ]
+
+
+def _palette() -> Image.Image:
+    """Our colours fading to white and into one another, as they do at the edge of a line.
+
+    A fixed palette keeps white exactly white, and a colour the same from frame to frame.
+    """
+    hues = [BLUE, SKY, ORANGE, RED, GREEN]
+    fades = [("white", "black", 18), *(("white", hue, 8) for hue in hues)]
+    fades += [(*pair, 4) for pair in itertools.combinations([INK, *hues], 2)]
+    colours = np.concatenate([np.linspace(to_rgb(a), to_rgb(b), n) for a, b, n in fades])
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(np.unique(np.rint(255 * colours).astype(np.uint8), axis=0).tobytes())
+    return palette
+
+
+PALETTE = _palette()
 
 
 def compose(explorer: Explorer, figure: Figure) -> Draw:
@@ -71,5 +92,6 @@ class Canvas:
             self.figure.draw_artist(artist)
         pixels = Image.frombuffer("RGBA", self._agg.get_width_height(), self._agg.buffer_rgba())
         png = io.BytesIO()
-        pixels.quantize(method=Image.Quantize.FASTOCTREE).save(png, "png", compress_level=2)
+        indexed = pixels.convert("RGB").quantize(palette=PALETTE, dither=Image.Dither.NONE)
+        indexed.save(png, "png", compress_level=4)
         return Frame(png.getvalue(), sentence)

@@ -10,7 +10,6 @@ from scipy.special import ndtri
 from abkit import simulate, stats
 from abkit.explorers import parts
 from abkit.explorers.definition import Control, Draw, explorer
-from abkit.explorers.noise import planned_se
 from abkit.explorers.parts import (
     BLUE,
     GREEN,
@@ -33,11 +32,11 @@ if TYPE_CHECKING:
 
 
 RULES = {
-    "none": "Plain 5% test at each look",
+    "none": "Plain 5% tests",
     "bonferroni": "Bonferroni",
     "pocock": "Pocock",
     "obrien-fleming": "O'Brien–Fleming",
-    "obrien-fleming-spending": "Alpha spending (O'Brien–Fleming type)",
+    "obrien-fleming-spending": "Alpha spending (O'B–F type)",
 }
 
 
@@ -48,19 +47,20 @@ RULES = {
     site={"looks": 1, "rule": 1},
     looks=Control("Looks, k", [1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30], 5),
     rule=Control("Stopping rule", list(RULES), "none", RULES.__getitem__),
-    lift=Control("True lift from 10%", steps(0, 0.015, 0.0025), 0, points),
+    lift=Control("True lift from 10%", steps(0, 0.01, 0.0025), 0, points),
 )
 def peeking(figure: Figure) -> Draw:
     rate, n, shown = 0.1, 15_000, 40
     moments = 60  # which every number of looks divides, so all of them watch the same tests
+    typical = 1049  # a seed chosen so that the few tests drawn stop at about the true rates
     left, right = figure.subplots(1, 2, width_ratios=[3, 2])
     left.set(xlim=(0, 102), xlabel="Share of the sample collected (%)")
-    left.set(ylim=(-5.2, 5.2), ylabel="z statistic")
+    left.set(ylim=(-5.9, 5.9), ylabel="z statistic")
     right.set(xlim=(0, 102), xlabel="Share of the sample collected (%)")
     right.set(ylim=(0, 100), ylabel="Chance of having stopped (%)")
     right.yaxis.set_animated(True)
     right.grid(False)
-    quiet = parts.line(left, "#c4c4c4", linewidth=0.6, label="Never stopped")
+    quiet = parts.line(left, "#c3c3c3", linewidth=0.6, label="Never stopped")
     stopped = parts.line(left, RED, linewidth=1)
     bars = parts.line(left, INK, "_", markersize=9, markeredgewidth=2, label="Bound at a look")
     stops = parts.line(left, RED, "o", markersize=5, label="Stopped as significant")
@@ -74,7 +74,7 @@ def peeking(figure: Figure) -> Draw:
         bounds = (
             np.full(looks, ndtri(0.975)) if rule == "none" else stats.boundaries(looks, method=rule)
         )
-        z = simulate.ab_runs(rate, rate + lift, n, runs=shown, looks=moments, seed=1).z
+        z = simulate.ab_runs(rate, rate + lift, n, runs=shown, looks=moments, seed=typical).z
         z = np.column_stack([z, np.full(shown, np.nan)])
         at = np.arange(1, looks + 1) * moments // looks - 1
         crossed = abs(z[:, at]) >= bounds
@@ -86,22 +86,24 @@ def peeking(figure: Figure) -> Draw:
         stops.set_data(time[end], z[ended, end])
         bars.set_data(np.tile(time[at], 2), np.r_[bounds, -bounds])
 
-        by_look = stats.crossing_probability(bounds, drift=lift / planned_se(rate, rate + lift, n))
+        by_look = stats.crossing_probability(
+            bounds, drift=lift / parts.planned_se(rate, rate + lift, n)
+        )
         total.set_data(np.r_[0, time[at], 102], 100 * np.r_[0, by_look, by_look[-1]])
         right.set(
             ylim=(0, 102 if lift else 30), yticks=range(0, 101, 25) if lift else range(0, 31, 10)
         )
-        seen = f"Of the {shown} tests drawn, {len(end)} stopped as significant."
+        false_alarms = stats.crossing_probability(bounds)[-1] if lift else by_look[-1]
+        risk = (
+            f"With {plural(looks, 'look')}, this rule raises a false alarm in {false_alarms:.1%} "
+            "of tests of equal models, against the 5% intended."
+        )
         if not lift:
-            return (
-                f"The models are equal. With {plural(looks, 'look')}, this rule raises a false "
-                f"alarm in {by_look[-1]:.1%} of tests, against the 5% intended. {seen}"
-            )
+            return f"{risk} Of the {shown} such tests drawn, {len(end)} stopped as significant."
         used = 1 - by_look[:-1].sum() / looks
         return (
-            f"B is better by {points(lift)}. With {plural(looks, 'look')}, this rule has "
-            f"{chance(by_look[-1])} power (a single look has {chance(stats.power(rate, rate + lift, n))}), "
-            f"and uses {used:.0%} of the {n:,} users an arm on average. {seen}"
+            f"{risk} It detects a lift of {points(lift)} {chance(by_look[-1])} of the time, and on "
+            f"average uses {used:.0%} of the {n:,} users an arm."
         )
 
     return draw
@@ -119,7 +121,7 @@ FINDINGS = {
     alt="Three 95% intervals for B's change against A. Conversion must lie wholly above zero, and "
     "p99 latency and the error rate wholly below a 10% margin. Each is labelled with its result.",
     site={"p99_b": 2, "errors_b": 1},
-    rate_b=Control("Conversion (A: 5%)", steps(0.047, 0.054, 0.0005), 0.0515, percent),
+    rate_b=Control("B converts (A: 5%)", steps(0.047, 0.054, 0.0005), 0.0515, percent),
     n=Control(
         "Users in each arm, n",
         [10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000, 2_000_000],
@@ -127,13 +129,13 @@ FINDINGS = {
         count,
     ),
     p99_b=Control(
-        "p99 (A: 80 ms)",
+        "B's p99 (A: 80 ms)",
         [70, 76, 80, 84, 86, 87, 88, 90, 92, 100, 120, 160, 200, 230, 260],
         260,
         "{} ms".format,
     ),
     errors_b=Control(
-        "Error rate (A: 0.2%)",
+        "B's errors (A: 0.2%)",
         [*steps(0.0016, 0.0026, 0.0002), 0.003, 0.004, 0.005],
         0.005,
         percent,
@@ -159,12 +161,12 @@ def ship_or_hold(figure: Figure) -> Draw:
             limit, bad_end = 100 * margin, 330
         first = ax is panels[0]
         ax.axvspan(
-            limit, bad_end, color="#f9e7d9", zorder=0, label="Not acceptable" if first else None
+            limit, bad_end, color="#f9e8db", zorder=0, label="Not acceptable" if first else None
         )
         ax.axvline(limit, color=INK, linewidth=1.2, label="Limit" if first else None)
         bar = parts.line(
             ax,
-            BLUE,
+            INK,
             linewidth=3,
             markevery=[1],
             markersize=9,
@@ -172,7 +174,7 @@ def ship_or_hold(figure: Figure) -> Draw:
             label="95% interval" if first else None,
         )
         rows.append((bar, parts.note(ax, (0, 8), ha="center", bbox={"color": "white", "pad": 1})))
-    panels[-1].set_xlabel("B's change relative to A (%)")
+    panels[-1].set_xlabel("B's change relative to A (%; the guardrails are on a ratio scale)")
 
     def draw(rate_b: float, n: int, p99_b: int, errors_b: float) -> str:
         lift = stats.relative_lift_interval(rate_a * n, n, rate_b * n, n)

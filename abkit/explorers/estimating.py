@@ -29,18 +29,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-from abkit.explorers.noise import planned_se
-
-
 @explorer(
     title="The confidence level describes the method, not any one interval",
     alt="A hundred confidence intervals from repeats of one test, side by side across a line at "
     "the true lift. The few that miss the line are marked with a cross.",
-    site={"n": 1, "level": 1},
+    site={"n": 2, "level": 1},
     n=Control("Users in each arm, n", ladder(20, 20_000), 8_000, count),
-    rate=Control(
-        "A's rate (B's is 12% up)", [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5], 0.05, percent
-    ),
+    rate=Control("A's rate (B: × 1.12)", [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5], 0.05, percent),
     level=Control("Confidence level", [0.8, 0.9, 0.95, 0.99], 0.95, percent),
     method=Control("Method", ["wald", "newcombe", "score"], "wald", str.capitalize),
     repeat=Control("Another 100 tests", steps(1, 20, 1), 1, "set {}".format),
@@ -49,7 +44,7 @@ def coverage(figure: Figure) -> Draw:
     shown, runs = 100, 10_000
     ax = figure.subplots()
     ax.set(xlim=(0, shown + 1), xlabel="Repeat of the same test")
-    ax.set(ylim=(-1.5, 1.5), ylabel="Lift (percentage points)")
+    ax.set(ylim=(-0.25, 0.25), yticks=[-0.25, 0], ylabel="Lift (percentage points)")
     ax.grid(False)
     ax.yaxis.set_animated(True)
     covering = parts.line(ax, SKY, solid_capstyle="butt", label="Holds the true lift")
@@ -76,13 +71,15 @@ def coverage(figure: Figure) -> Draw:
             marks.set_data(place[which], estimate[which])
         truth.set_data([0, shown + 1], [100 * lift] * 2)
         # The scale moves in steps, so that the intervals are seen to narrow between them.
-        reach = next(top for top in (1, 3, 9, 30, 60, 100) if top >= np.nanmax(abs(ends)))
-        ax.set(ylim=(-reach, reach), yticks=np.linspace(-reach, reach, 7 if reach % 3 == 0 else 5))
+        farthest = np.nanmax(abs(ends - 100 * lift))
+        tick = next(tick for tick in (0.1, 0.25, 1, 2.5, 10, 25, 50) if 2.2 * tick >= farthest)
+        bottom, top = 100 * lift - 2.2 * tick, 100 * lift + 2.2 * tick
+        ax.set(ylim=(bottom, top), yticks=np.arange(np.ceil(bottom / tick), top / tick) * tick)
         return (
-            f"{hit.sum()} of these {shown} {percent(level)} intervals hold the true lift of "
-            f"{points(lift)}, and so do {holds.mean():.1%} of {runs:,}. On average an interval is "
-            f"{100 * np.mean(interval.high - interval.low):.2f} points wide, and A has "
-            f"{plural(round(n * rate, 2), 'conversion')}."
+            f"Of these {shown} {method.capitalize()} intervals at {percent(level)}, {hit.sum()} "
+            f"hold the true lift of {points(lift)}; of {runs:,}, {holds.mean():.1%} do. On average "
+            f"an interval is {100 * np.mean(interval.high - interval.low):.2f} points wide, and A "
+            f"sees {plural(round(n * rate, 2), 'conversion')}."
         )
 
     return draw
@@ -92,8 +89,8 @@ def coverage(figure: Figure) -> Draw:
     title="A small test that wins overstates the lift",
     alt="Left: the distribution of the measured lift, with its significant part shaded; that "
     "part's mean lies beyond the true lift. Right: the exaggeration falling to 1 as power grows.",
-    site={"n": 1, "lift": 3},
-    n=Control("Impressions an arm, n", ladder(3_000, 200_000), 10_000, count),
+    site={"n": 1, "lift": 4},
+    n=Control("Impressions an arm", ladder(3_000, 200_000), 10_000, count),
     lift=Control("True lift from 0.51%", steps(0.0003, 0.0025, 0.0001), 0.0016, points),
 )
 def winners_curse(figure: Figure) -> Draw:
@@ -109,13 +106,13 @@ def winners_curse(figure: Figure) -> Draw:
     curve = parts.line(left, BLUE)
     above = parts.area(left, ORANGE, label="Significant results")
     below = parts.area(left, ORANGE)
-    truth = parts.line(left, INK, label="True lift")
     reported = parts.line(left, RED, "--", label="Their mean size")
+    truth = parts.line(left, INK, label="True lift")
     here = parts.line(right, RED, "o", label="This test")
     x = np.linspace(-0.6, 0.85, 600)
 
     def draw(n: int, lift: float) -> str:
-        true, se = 100 * lift, 100 * planned_se(rate, rate + lift, n)
+        true, se = 100 * lift, 100 * parts.planned_se(rate, rate + lift, n)
         curse = stats.winners_curse(true, se)
         curve.set_data(x, parts.bell(x, true, se))
         tail = np.linspace(se * ndtri(0.975), true + 5 * se, 160)

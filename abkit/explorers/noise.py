@@ -30,11 +30,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def planned_se(p_a: float, p_b: float, n: int) -> float:
-    """The standard error of the lift at the true rates, which need not give whole counts."""
-    return ((p_a * (1 - p_a) + p_b * (1 - p_b)) / n) ** 0.5
-
-
 @explorer(
     title="Four times the data halves the noise",
     alt="Left: the distribution of a measured recall around its true value, which narrows as the "
@@ -47,15 +42,15 @@ def spread(figure: Figure) -> Draw:
     left, right = figure.subplots(1, 2, width_ratios=[3, 2])
     left.set(xlim=(-30, 30), xlabel="Measured minus true recall (percentage points)")
     parts.height_axis(left)
-    right.set(xscale="log", xlim=(25, 50_000), xlabel="Fraud cases, n (log scale)")
-    right.set(ylim=(0, 10), ylabel="Standard error (points)")
+    right.set(xscale="log", xlim=(25, 60_000), xlabel="Fraud cases, n (log scale)")
+    right.set(ylim=(-0.3, 10), ylabel="Standard error (points)")
     parts.log_ticks(right.xaxis, [100, 1_000, 10_000])
     middle = parts.area(left, SKY, label="Middle 95% of measurements")
     outline = parts.line(left, BLUE, linewidth=1.2)
     curve = parts.line(right, BLUE)
     here = parts.line(right, RED, "o", label="This n")
     fourfold = parts.line(right, INK, "s", markerfacecolor="white", label="Four times this n")
-    sizes = np.geomspace(25, 50_000, 80)
+    sizes = np.geomspace(25, 60_000, 80)
 
     def draw(n: int, rate: float) -> str:
         caught = np.arange(n + 1)
@@ -73,7 +68,7 @@ def spread(figure: Figure) -> Draw:
         fourfold.set_data([4 * n], [se / 2])
         return (
             f"On {n:,} cases, a model whose true recall is {percent(rate)} measures between "
-            f"{low / n:.1%} and {high / n:.1%} in at least 95 tests out of 100. The standard error "
+            f"{low / n:.1%} and {high / n:.1%} at least 95% of the time. The standard error "
             f"is {se:.2f} points; halving it takes {4 * n:,} cases."
         )
 
@@ -81,7 +76,7 @@ def spread(figure: Figure) -> Draw:
 
 
 @explorer(
-    title="A stricter test misses more; only more data lowers both errors",
+    title="A stricter test misses more; more data lets both errors be small",
     alt="Two overlapping bell curves of the measured lift, one for equal models and one for a "
     "better B. False alarms are the first curve's tails beyond the two thresholds, and misses are "
     "the second curve's area between them.",
@@ -97,25 +92,24 @@ def two_errors(figure: Figure) -> Draw:
     parts.height_axis(ax)
     null = parts.line(ax, INK, label="No lift")
     better = parts.line(ax, BLUE, label="B is better")
-    misses = parts.area(ax, SKY, alpha=0.55, label="Misses, β")
+    misses = parts.area(ax, SKY, alpha=4 / 7, label="Misses, β")
     below = parts.area(ax, RED, label="False alarms, α")
     above = parts.area(ax, RED)
     thresholds = parts.line(ax, INK, ":", linewidth=1.3, label="Thresholds")
     x = np.linspace(-25, 30, 700)
 
     def draw(n: int, lift: float, alpha: float) -> str:
-        # The test pools the arms, so its thresholds move a little with B's rate. With B's true
-        # spread on both curves, each shaded area is exactly the figure in the sentence.
-        se = 100 * planned_se(rate, rate + lift, n)
-        bar = se * ndtri(1 - alpha / 2)
-        null.set_data(x, parts.bell(x, 0, se))
+        null_se = 100 * parts.planned_se(rate + lift / 2, rate + lift / 2, n)
+        se = 100 * parts.planned_se(rate, rate + lift, n)
+        bar = null_se * ndtri(1 - alpha / 2)
+        null.set_data(x, parts.bell(x, 0, null_se))
         better.set_data(x, parts.bell(x, 100 * lift, se))
         inside, tail = np.linspace(-bar, bar, 120), np.linspace(bar, bar + 4 * se, 60)
         parts.shade(misses, inside, parts.bell(inside, 100 * lift, se))
-        parts.shade(above, tail, parts.bell(tail, 0, se))
-        parts.shade(below, -tail, parts.bell(tail, 0, se))
+        parts.shade(above, tail, parts.bell(tail, 0, null_se))
+        parts.shade(below, -tail, parts.bell(tail, 0, null_se))
         thresholds.set_data([-bar, -bar, np.nan, bar, bar], [0, 2, np.nan, 0, 2])
-        found = stats.power(rate, rate + lift, n, alpha=alpha)
+        found = stats.power(rate, rate + lift, n, alpha=alpha, method="score")
         return (
             f"With {n:,} cases an arm, the test calls a measured lift beyond ±{bar:.1f} points "
             f"significant. Equal models get there {percent(alpha)} of the time. A true lift of "
@@ -141,10 +135,10 @@ def p_value(figure: Figure) -> Draw:
         xlim=(-2.2, 2.2), xlabel="Lift in conversion when both arms are alike (percentage points)"
     )
     parts.height_axis(ax)
-    simulated = parts.area(ax, "#cfcfcf", label=f"{runs:,} A/A tests")
+    simulated = parts.area(ax, "#d2d2d2", label=f"{runs:,} A/A tests")
     curve = parts.line(ax, BLUE, label="Null distribution")
-    below = parts.area(ax, ORANGE, alpha=0.8, label="The p-value")
-    above = parts.area(ax, ORANGE, alpha=0.8)
+    below = parts.area(ax, ORANGE, label="The p-value")
+    above = parts.area(ax, ORANGE)
     observed = parts.line(ax, INK, label="Observed lift")
     label = parts.note(ax, (0, 3), ha="center")
     x = np.linspace(-2.2, 2.2, 500)
@@ -155,7 +149,7 @@ def p_value(figure: Figure) -> Draw:
         test = stats.z_test(*counts)
         null = simulate.aa_runs(stats.pooled_rate(*counts), n, runs=runs, seed=1)
         gaps = (null.x_b - null.x_a).ravel()
-        # A bar spans a whole number of conversions, or some bars would hold more values than others.
+        # A bar spans a whole number of conversions, so that all hold equally many values.
         width = round(se * n / 100 / 4)
         edges = (np.arange(-20, 21) * width + 0.5) * 100 / n
         density = np.histogram(100 * gaps / n, edges, density=True)[0]

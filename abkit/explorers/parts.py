@@ -41,12 +41,18 @@ def chance(probability: float, digits: int = 0) -> str:
     return f"{probability:.{digits}%}"
 
 
+def about(value: float) -> str:
+    """A size to three figures, which is as far as the usual formulas agree."""
+    rounded = float(f"{value:.3g}")
+    return f"{rounded / 1e6:g} million" if rounded >= 1e6 else count(rounded)
+
+
 def signed(value: float, digits: int = 1) -> str:
     return f"{value:+z.{digits}f}".replace("-", "−")
 
 
 def plural(number: float, noun: str) -> str:
-    return f"{number:,.10g} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,.10g} {noun}{'' if abs(number) == 1 else 's'}"
 
 
 def points(lift: float) -> str:
@@ -95,6 +101,11 @@ def share_axis(ax: Axes, label: str) -> None:
 def height_axis(ax: Axes) -> None:
     """Make the y axis suit distributions that are drawn with their peak at 1."""
     ax.set(ylim=(0, 1.16), yticks=[0, 0.5, 1], ylabel="How often (peak = 1)")
+
+
+def planned_se(p_a: float, p_b: float, n: int) -> float:
+    """The standard error of the lift at true rates, which need not give whole counts."""
+    return ((p_a * (1 - p_a) + p_b * (1 - p_b)) / n) ** 0.5
 
 
 def bell(x: ArrayLike, centre: float, se: float) -> NDArray[np.float64]:

@@ -35,11 +35,9 @@ if TYPE_CHECKING:
     site={"arms": 1, "lift": 1},
     arms=Control("Arms", steps(2, 8, 1), 8),
     lift=Control(
-        "Best arm's lift from 5%", [0.001, 0.0025, *steps(0.005, 0.03, 0.005)], 0.01, points
+        "Best arm's lift on 5%", [0.001, 0.0025, *steps(0.005, 0.03, 0.005)], 0.01, points
     ),
-    test_users=Control(
-        "Length of the split", steps(10_000, 80_000, 10_000), 40_000, "{:,} users".format
-    ),
+    test_users=Control("Users in the split", steps(10_000, 80_000, 10_000), 40_000, count),
 )
 def bandit(figure: Figure) -> Draw:
     rate, rounds, batch, runs = 0.05, 100, 1_000, 100
@@ -51,7 +49,7 @@ def bandit(figure: Figure) -> Draw:
     left.yaxis.set_animated(True)
     parts.share_axis(right, "Traffic sent to the best arm")
     split_lost = parts.line(left, ORANGE, "-.", label="Even split, then ship the leader")
-    bandit_lost = parts.line(left, BLUE, label="Thompson sampling")
+    bandit_lost = parts.line(left, BLUE, label=f"Thompson sampling, updated every {batch:,} users")
     split_share, bandit_share = parts.line(right, ORANGE, "-."), parts.line(right, BLUE)
     time = np.arange(rounds + 1)
 
@@ -82,8 +80,8 @@ def bandit(figure: Figure) -> Draw:
         return (
             f"Over {rounds * batch:,} users and {arms} arms, Thompson sampling loses about "
             f"{regret[-1]:,.0f} conversions (the mean of {runs} runs), and ends with "
-            f"{by_five[-1]:.0%} of traffic on the best arm. An even split of {test_users:,} users "
-            f"and then a launch loses about {lost[-1]:,.0f}, and ships the best arm "
+            f"{chance(by_five[-1])} of traffic on the best arm. An even split of {test_users:,} "
+            f"users and then a launch loses about {lost[-1]:,.0f}, and ships the best arm "
             f"{chance(picked)} of the time."
         )
 
@@ -92,12 +90,12 @@ def bandit(figure: Figure) -> Draw:
 
 @explorer(
     title="A canary catches a bad model early, and sometimes rolls back a good one",
-    alt="Left: the new model's share of traffic rising in steps, and the share it gets on average "
+    alt="Left: the new model's planned share of traffic, and the share it gets on average "
     "once rollbacks are counted. Right: the chance of a rollback by each hour, for this model and "
     "for a healthy one.",
     site={"errors_b": 1, "alpha": 1},
     errors_b=Control(
-        "Error rate (A: 0.2%)",
+        "B's errors (A: 0.2%)",
         [*steps(0.002, 0.003, 0.0002), 0.0035, 0.004, 0.005, 0.007, 0.01, 0.02],
         0.005,
         percent,
@@ -147,12 +145,12 @@ def canary(figure: Figure) -> Draw:
         this.set_data(np.r_[time, hours + 1], np.r_[caught, caught[-1]])
         healthy.set_data(np.r_[time, hours + 1], np.r_[false_alarms, false_alarms[-1]])
         exposed = ramps.exposed.mean()
+        extra = round(exposed * (errors_b - errors_a))
         return (
-            f"In {runs:,} simulated ramps, a model with {percent(errors_b)} errors is rolled back "
-            f"{caught[-1]:.1%} of the time. On average it serves {exposed / (hours * requests):.1%} "
-            f"of the day's requests and adds {plural(round(exposed * (errors_b - errors_a)), 'error')}. "
-            f"A healthy model is rolled back {false_alarms[-1]:.1%} of the time, over {hours} checks "
-            f"at p < {alpha}."
+            f"A model with {percent(errors_b)} errors is rolled back in {caught[-1] * runs:,.0f} "
+            f"of {runs:,} ramps. On average it serves {exposed / (hours * requests):.1%} of "
+            f"the day's requests and adds {plural(extra, 'error')}. A healthy model is rolled back "
+            f"in {false_alarms[-1] * runs:,.0f} of them, by {hours} checks at p < {alpha}."
         )
 
     return draw

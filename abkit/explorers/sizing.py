@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,11 +33,14 @@ if TYPE_CHECKING:
 
 
 RATES = [0.01, 0.02, 0.03, 0.04, 0.05, *steps(0.1, 0.8, 0.05)]
-TRAFFIC = ladder(1_000, 1_000_000)
+
+# The fraud example is sized as R does it, which describes the pooled z-test best.
+score_power = partial(stats.power, method="score")
+score_size = partial(stats.sample_size, method="score")
 
 
 @explorer(
-    title="Power grows with the sample and the lift, and is lowest near a 50% base rate",
+    title="Power grows with the sample and the lift, and depends on the base rate",
     alt="Three curves of power, against the cases in each arm, the true lift and the base rate. "
     "A dot on each marks the chosen values, and a dashed line marks 80% power.",
     site={"n": 2, "lift": 2},
@@ -50,7 +54,7 @@ def power(figure: Figure) -> Draw:
     parts.log_ticks(by_n.xaxis, [100, 1_000, 10_000, 100_000])
     by_lift.set(xlim=(0, 16), xlabel="True lift (percentage points)")
     by_rate.set(xlim=(-2, 84), xlabel="Base rate (%)")
-    parts.share_axis(by_n, "Power: the chance of detecting the lift")
+    parts.share_axis(by_n, "Chance of detecting the lift")
     curves = [parts.line(ax, BLUE) for ax in panels]
     dots = [parts.line(ax, RED, "o", label="Your test" if ax is by_n else None) for ax in panels]
     for ax in panels:
@@ -59,16 +63,16 @@ def power(figure: Figure) -> Draw:
     rates = np.linspace(0.01, 0.84, 84)
 
     def draw(n: int, lift: float, rate: float) -> str:
-        found = stats.power(rate, rate + lift, n)
-        curves[0].set_data(sizes, stats.power(rate, rate + lift, sizes))
-        curves[1].set_data(100 * lifts, stats.power(rate, rate + lifts, n))
-        curves[2].set_data(100 * rates, stats.power(rates, rates + lift, n))
+        found = score_power(rate, rate + lift, n)
+        curves[0].set_data(sizes, score_power(rate, rate + lift, sizes))
+        curves[1].set_data(100 * lifts, score_power(rate, rate + lifts, n))
+        curves[2].set_data(100 * rates, score_power(rates, rates + lift, n))
         for dot, x in zip(dots, (n, 100 * lift, 100 * rate), strict=True):
             dot.set_data([x], [found])
         return (
             f"With {n:,} cases in each arm, a true rise from {percent(rate)} to "
             f"{percent(rate + lift)} is detected {chance(found)} of the time (α = 5%). For 80% "
-            f"power you need {stats.sample_size(rate, rate + lift):,} cases in each arm."
+            f"power you need about {parts.about(score_size(rate, rate + lift))} in each arm."
         )
 
     return draw
@@ -78,7 +82,7 @@ def power(figure: Figure) -> Draw:
     title="Half the lift takes about four times the sample",
     alt="The users needed in each arm, on a logarithmic scale, falling steeply as the lift to "
     "detect grows. One marker is at the chosen lift and another at half of it.",
-    site={"lift": 1, "power": 2},
+    site={"lift": 1, "power": 3},
     lift=Control(
         "Lift to detect, δ",
         [*steps(0.001, 0.01, 0.001), *steps(0.0125, 0.03, 0.0025)],
@@ -122,15 +126,15 @@ def sample_size(figure: Figure) -> Draw:
     alt="Power against days of traffic on a logarithmic scale, for a shadow test that scores the "
     "same cases with both models and for split traffic. The shadow test reaches 80% much sooner.",
     site={"one_in": 2, "disagreement": 1},
-    one_in=Control("Fraud is one in", ladder(100, 10_000), 2_000, count),
-    per_day=Control("Transactions a day", ladder(10_000, 500_000), 50_000, count),
+    one_in=Control("Fraud is one in", ladder(200, 10_000), 2_000, count),
+    per_day=Control("Transactions a day", ladder(20_000, 200_000), 50_000, count),
     lift=Control("Lift from 60% recall", steps(0.02, 0.1, 0.01), 0.05, points),
     disagreement=Control("Models disagree on", steps(0.1, 0.5, 0.05), 0.15, percent),
 )
 def rare_events(figure: Figure) -> Draw:
     rate = 0.6
     ax = figure.subplots()
-    ax.set(xscale="log", xlim=(0.01, 30_000), xlabel="Time collecting cases (log scale)")
+    ax.set(xscale="log", xlim=(0.01, 100_000), xlabel="Time collecting cases (log scale)")
     spans = {
         "1 hour": 1 / 24,
         "1 day": 1,
@@ -147,26 +151,23 @@ def rare_events(figure: Figure) -> Draw:
     parts.target(ax, 0.8, "80% power")
     dots = parts.line(ax, INK, "o")
     paired_label, split_label = parts.note(ax, (-5, 5), ha="right"), parts.note(ax, (5, -13))
-    time = np.geomspace(0.01, 30_000, 200)
+    time = np.geomspace(0.01, 100_000, 200)
 
     def draw(one_in: int, per_day: int, lift: float, disagreement: float) -> str:
         cases = time * per_day / one_in
         paired_curve.set_data(time, stats.paired_power(lift, disagreement, cases))
-        split_curve.set_data(time, stats.power(rate, rate + lift, cases / 2))
-        n, pairs = (
-            stats.sample_size(rate, rate + lift),
-            stats.paired_sample_size(lift, disagreement),
-        )
+        split_curve.set_data(time, score_power(rate, rate + lift, cases / 2))
+        n, pairs = score_size(rate, rate + lift), stats.paired_sample_size(lift, disagreement)
         split = stats.duration(n, per_day, event_rate=1 / one_in)
         paired = stats.duration(pairs, per_day, event_rate=1 / one_in, paired=True)
         dots.set_data([paired.days, split.days], [0.8, 0.8])
         parts.put(paired_label, paired.days, 0.8, days(paired.days))
         parts.put(split_label, split.days, 0.8, days(split.days))
         return (
-            f"For 80% power, split traffic needs {n:,} fraud cases in each arm: "
-            f"{split.transactions:,} transactions in all, or {days(split.days)}. A shadow test "
-            f"needs {pairs:,} cases in all: {paired.transactions:,} transactions, or "
-            f"{days(paired.days)}."
+            f"For 80% power, split traffic needs about {parts.about(n)} fraud cases in each arm: "
+            f"{parts.about(split.transactions)} transactions in all, or {days(split.days)}. A "
+            f"shadow test needs {parts.about(pairs)} cases in all: "
+            f"{parts.about(paired.transactions)} transactions, or {days(paired.days)}."
         )
 
     return draw
@@ -174,7 +175,7 @@ def rare_events(figure: Figure) -> Draw:
 
 @explorer(
     title="Traffic sets the days a test needs; then round up to whole weeks",
-    alt="Power rising with the days a test runs, over bands that mark the weeks. One marker shows "
+    alt="Power rising with the days a test runs. One marker shows "
     "the day the wanted power is reached, and another the end of that week.",
     site={"per_day": 2, "lift": 2},
     per_day=Control("New users a day", ladder(500, 200_000), 50_000, count),
@@ -185,12 +186,10 @@ def rare_events(figure: Figure) -> Draw:
     power=POWER,
 )
 def planner(figure: Figure) -> Draw:
-    horizon = 56
     ax = figure.subplots()
-    ax.set(xlim=(-0.6, horizon + 0.6), xticks=range(0, horizon + 1, 7), xlabel="Days the test runs")
+    ax.set(xlim=(0, 112), xticks=[0, 112], xlabel="Days the test runs")
+    ax.xaxis.set_animated(True)
     parts.share_axis(ax, "Power")
-    for monday in range(0, horizon, 14):
-        ax.axvspan(monday, monday + 7, color="#f4f4f4", zorder=0)
     curve = parts.line(ax, BLUE)
     wanted = parts.line(ax, GREY, "--", linewidth=1.2, label="Power wanted")
     stop = parts.line(
@@ -198,7 +197,6 @@ def planner(figure: Figure) -> Draw:
     )
     enough = parts.line(ax, RED, "o", label="Enough users")
     beyond = parts.note(ax, (0, 5), ha="right", color=RED)
-    time = np.geomspace(1e-4, horizon, 300)
 
     def draw(
         per_day: int, exposure: float, rate: float, lift: float, share_b: float, power: float
@@ -206,6 +204,10 @@ def planner(figure: Figure) -> Draw:
         ratio = share_b / (1 - share_b)
         n = stats.sample_size(rate, rate + lift, power=power, ratio=ratio)
         plan = stats.duration(n, per_day, exposure=exposure, ratio=ratio)
+        horizon = next((span for span in (14, 28, 56) if span >= plan.days), 112)
+        ax.set(xlim=(-0.01 * horizon, 1.015 * horizon))
+        ax.set_xticks(range(0, horizon + 1, {14: 1, 112: 14}.get(horizon, 7)))
+        time = np.geomspace(1e-4, horizon, 300)
         in_a = per_day * exposure * (1 - share_b) * np.r_[7 * plan.weeks, time]
         at_stop, *by_day = stats.power(rate, rate + lift, in_a, ratio=ratio)
         curve.set_data(time, by_day)
