@@ -1,5 +1,0 @@
-"""The keys to level 1."""
-
-from abkit.exercises.key import Exercise
-
-EXERCISES: list[Exercise] = []
