@@ -22,7 +22,7 @@ def _returning_users(dice: Dice) -> dict[str, Any]:
     pool = dice.integer(40_000, 400_000, 1000)
     return {
         "pool": pool,
-        "visit_chance": dice.uniform(0.03, 0.08, 3),
+        "visit_chance": dice.uniform(0.03, 0.07, 3),
         "n_per_arm": int(round(pool * dice.uniform(0.28, 0.42, 3), -2)),
     }
 

@@ -1,0 +1,239 @@
+"""Level 5: known values, personal draws, the capstone's logs and the figures in the prose."""
+
+import pickle
+from collections import Counter
+from functools import cache, partial
+
+import numpy as np
+import pytest
+from scipy import integrate, stats
+
+import abkit.stats as ab
+from abkit import explorers, simulate
+from abkit.exercises import mark
+from abkit.exercises.master import read_master
+from abkit.workbook.personal import WORKED_EXAMPLE, draw
+from tests.course.catalogue import KEYS, LESSONS, assert_quoted, master_of
+from tests.course.second_solutions import level5 as second
+
+DECIDE = KEYS["5.13"].parts[0]
+FINDINGS = set(KEYS["5.14"].parts[-1].options)
+
+
+def verdict_on(exercise, name, value, who="", **earlier):
+    parts = {part: {"value": given} for part, given in {**earlier, name: value}.items()}
+    verdict = mark(KEYS[exercise], {"who": who, "parts": parts})
+    return next(part for part in verdict.parts if part.name == name)
+
+
+@pytest.mark.parametrize("n", [14_749, 14_731, 14_732, 14_751, 14_800])
+def test_each_sound_size_for_the_brief_is_accepted(n):
+    assert verdict_on("5.1", "brief_n", n).status == "right"
+    assert verdict_on("5.1", "brief_days", 0.59, brief_n=n).status == "right"
+
+
+def test_giving_all_traffic_to_each_arm_is_named():
+    assert verdict_on("5.1", "brief_days", 0.29).mistake == "all traffic to each arm"
+
+
+def test_each_job_has_its_tool():
+    assert list(vars(KEYS["5.2"].solved()).values()) == ["bandit", "shadow", "canary"]
+
+
+def test_the_chances_of_shipping_match_a_simulation():
+    g = KEYS["5.3"].solved()
+
+    def lift(p_b, n):
+        runs = simulate.ab_runs(g.p_a, p_b, n, runs=40_000, seed=1)
+        return ab.lift_interval(runs.x_a, n, runs.x_b, n, method="wald")
+
+    on_the_bar = lift(g.p_a + g.bar, g.n)
+    assert (on_the_bar.low > 0).mean() == pytest.approx(g.chance_beats_zero, abs=0.01)
+    assert (on_the_bar.estimate > g.bar).mean() == pytest.approx(g.chance_estimate_clears, abs=0.01)
+    assert (on_the_bar.low > g.bar).mean() == pytest.approx(g.chance_interval_clears, abs=0.004)
+    assert (lift(g.p_b, int(g.n_to_clear)).low > g.bar).mean() == pytest.approx(0.8, abs=0.01)
+
+
+def test_personal_calendars_make_sense():
+    for n in range(1000):
+        music, grocer = (KEYS[id].solved(f"student {n}") for id in ("5.4", "5.5"))
+        assert music.seen_in_a_week < 2 * music.n_per_arm < music.pool
+        assert 1.3 * music.days_if_all_new < music.days_to_fill <= 63
+        assert grocer.weekday_lift < grocer.whole_week_lift < 0.95 * grocer.ten_day_lift
+        assert grocer.ten_day_lift < grocer.weekend_lift
+
+
+def test_a_sound_thompson_simulation_fails_under_once_in_ten_thousand():
+    part = KEYS["5.8"].parts[-1]
+    false_failures = 0
+    for x, n, _ in [([12, 18], [200, 200], 0), *(case.arguments for case in part.hidden)]:
+        arms = stats.beta(np.add(x, 1), np.subtract(n, x) + 1)
+        rate = np.linspace(1e-6, 1 - 1e-6, 8001)[:, None]
+        below = np.maximum(arms.cdf(rate), 1e-30)
+        others = below.prod(axis=1, keepdims=True) / below
+        exact = integrate.trapezoid(arms.pdf(rate) * others, rate, axis=0)
+        key = np.array(part.solve(x, n, 0))
+        assert key == pytest.approx(exact, abs=0.001)
+        wins = stats.binom(10_000, exact)
+        low, high = 10_000 * (key - part.within), 10_000 * (key + part.within)
+        false_failures += np.sum(wins.cdf(low) + wins.sf(high))
+    assert false_failures < 1e-6
+
+
+def test_hidden_logs_hold_every_finding_and_are_small():
+    assert set(DECIDE.results_of(DECIDE.solve)[1:]) == FINDINGS
+    assert len(pickle.dumps(KEYS["5.13"].hidden)) < 3_000_000
+    assert min(len(case.arguments[0]) for case in DECIDE.hidden) >= 1000
+
+
+def library_interval(method, rows, column, z):
+    (x_a, n_a), (x_b, n_b) = rows.groupby("arm")[column].agg(["sum", "size"]).to_numpy()
+    lift = ab.lift_interval(x_a, n_a, x_b, n_b, method=method, alpha=2 * stats.norm.sf(z))
+    return lift.low, lift.high
+
+
+def ranked_p99(log, z):
+    a, b = (ms for _, ms in log.groupby("arm")["latency_ms"])
+    change = ab.quantile_interval(a, b, relative=True, alpha=2 * stats.norm.sf(z))
+    return change.low, change.high
+
+
+def nearest_rank_p99(log, z):
+    a, b = log.groupby("arm")["latency_ms"].quantile(0.99, interpolation="nearest")
+    return b / a - 1, b / a - 1
+
+
+@pytest.mark.parametrize("z", [1.28, 1.96, 2.81])
+@pytest.mark.parametrize(
+    ("rate_interval", "p99_interval"),
+    [
+        (second.wald, second.bootstrap_p99),
+        (partial(library_interval, "score"), nearest_rank_p99),
+        (partial(library_interval, "newcombe"), ranked_p99),
+    ],
+)
+def test_no_hidden_log_is_a_close_call(z, rate_interval, p99_interval):
+    """Any method gives the same findings, with intervals from 80% to 99.5%."""
+    logs = [case.arguments[0] for case in DECIDE.hidden]
+    findings = [second.decide(log, z, rate_interval, p99_interval).lower() for log in logs]
+    assert findings == DECIDE.results_of(DECIDE.solve)[1:]
+
+
+def test_a_personal_log_never_changes():
+    """It is drawn on a laptop and again on the grader, perhaps with another version of NumPy."""
+    log = draw("5.14", WORKED_EXAMPLE)["log"]
+    assert list(log) == ["user", "arm", "day", "converted", "latency_ms", "error"]
+    checksums = log.drop(columns="arm").mul(log["user"], axis=0).sum().tolist()
+    assert checksums == pytest.approx(
+        [197532721400, 272215249, 6567227, 1481435750, 297743], rel=1e-9
+    )
+
+
+def test_personal_logs_cover_every_finding_and_agree_with_the_rule():
+    solved = [KEYS["5.14"].solved(f"student {n}") for n in range(120)]
+    assert all(g.log["user"].is_unique and g.finding == DECIDE.solve(g.log) for g in solved)
+    seen = Counter(g.finding for g in solved)
+    assert set(seen) == FINDINGS and max(seen.values()) < 45
+
+
+def test_a_vanishing_pvalue_may_be_rounded_to_zero():
+    students = (f"student {n}" for n in range(120))
+    who = next(who for who in students if KEYS["5.14"].solved(who).split_pvalue < 1e-9)
+    assert verdict_on("5.14", "split_pvalue", 0.0, who).status == "right"
+
+
+@cache
+def lesson_values():
+    """What each of the lesson's code cells leaves in its variables."""
+    names, after = {}, {}
+    for cell in read_master(LESSONS[5]):
+        if cell.kind == "code":
+            exec(cell.source, names)
+            after[cell.id] = dict(names)
+    return after
+
+
+def test_figures_in_the_lesson():
+    quoted, after = partial(assert_quoted, LESSONS[5]), lesson_values()
+    n, rules = after["size"]["n"], list(after["rules"]["rules"].values())
+    quoted("31,231 users in each arm", n)
+    quoted("12.5 days", n / 2500)
+    quoted("about 6 tests of 10", 10 * rules[0].mean())
+    quoted("the second in about 3", 10 * rules[1].mean())
+    quoted("89,073 users", ab.sample_size(0.05, 0.058, null_lift=0.005))
+    quoted("about 49,000 people", round((after["return-sim"]["first_visit"] <= 13).sum(), -3))
+    quoted("we need 62,462", 2 * n)
+    quoted("needs 20 days", np.ceil(np.log(1 - 2 * n / 100_000) / np.log(0.95)))
+    quoted("0.48 points", np.average(after["week"]["points"], weights=after["week"]["traffic"]))
+    quoted("rate of 3.1%", after["one-check"]["alarm"])
+    quoted("32% of healthy", 1 - (1 - after["one-check"]["alarm"]) ** 12)
+    quoted("21% of independent", ab.familywise_error(24, alpha=0.01))
+    quoted("lost 100 saves", -after["openers"]["arms"]["saved"].diff()["B"])
+
+
+def test_the_lessons_simulations_show_what_it_says():
+    after = lesson_values()
+    weeks = [week for _, week in after["novelty"]["log"].groupby("week")]
+    intervals = [second.wald(week, "converted", 1.96) for week in weeks]
+    assert intervals[0][0] > 0.005 and all(low < 0 < high for low, high in intervals[1:])
+    known = after["delay"]["log"].groupby("arm")["known"].mean()
+    assert known["B"] - known["A"] == pytest.approx(-0.02, abs=0.004)
+    assert (np.subtract(*after["thompson"]["draws"].values()) < 0).any()
+    assert ab.guardrail(after["pieces-guardrail"]["slower"], margin=0.15).status == "pass"
+    assert second.wald(after["pieces-lift"]["log"], "converted", 1.96)[0] > 0.005
+
+
+def test_the_lesson_names_controls_that_the_explorers_have():
+    for cell in read_master(LESSONS[5]):
+        if cell.id.endswith("-try"):
+            labels = [c.label for c in explorers.ALL[cell.id[:-4]].controls.values()]
+            steps = cell.source.split("\n\n")[0]
+            for name in " ".join(steps.split()).split("**")[1::2]:
+                assert any(label.startswith(name) for label in labels), name
+
+
+def test_figures_in_the_master():
+    quoted = partial(assert_quoted, master_of(5))
+    brief, bar, novelty, late, bandit, canary, readout, plan = (
+        KEYS[f"5.{n}"].solved() for n in (1, 3, 6, 7, 8, 9, 11, 12)
+    )
+    quoted("14,749 users", brief.brief_n)
+    quoted("about 14,731", 2.8**2 * 0.1879 / 0.01**2)
+    quoted("0.59 days", brief.brief_days)
+    quoted("beats zero 88%", bar.chance_beats_zero)
+    quoted("2.5% of tests", bar.chance_interval_clears)
+    quoted("300,281 users", bar.n_to_clear)
+    quoted("1.73 points", novelty.week_one_lift)
+    quoted("z is −1.54", novelty.fade_z)
+    quoted("about −0.5 to", novelty.late - 1.96 * novelty.late_se)
+    quoted("to 1.9 points, which", novelty.late + 1.96 * novelty.late_se)
+    quoted("1.02 points worse", -late.apparent_lift)
+    quoted("loses 420 clicks", bandit.split_regret)
+    quoted("the bandit 82", bandit.bandit_regret)
+    quoted("about `[0.13,", KEYS["5.8"].parts[-1].field.expected[0])
+    quoted("returns `0.25`", KEYS["5.7"].parts[-1].field.expected)
+    quoted("rate of 3.4%", canary.alarm_per_check)
+    quoted("56% of healthy", canary.false_rollback)
+    quoted("A limit of 18", canary.safe_limit)
+    quoted("caught 79%", canary.catch_chance)
+    quoted("about `0.2282`", KEYS["5.10"].parts[0].field.expected)
+    quoted("−0.50 points", readout.sound_lift)
+    quoted("p = 0.0087", readout.sound_pvalue)
+    quoted("1,774 users", plan.plan_n)
+    quoted("power of 86%", plan.plan_power)
+
+
+def test_figures_in_the_model_memo():
+    quoted, g = partial(assert_quoted, master_of(5)), KEYS["5.14"].solved(WORKED_EXAMPLE)
+    assert (g.finding, g.readout.guardrails) == ("no useful effect", ["pass", "pass"])
+    errors, whole = g.readout.interval("errors"), g.readout.interval("whole")
+    assert whole.low < 0 < whole.high
+    quoted("8,400 customers", len(g.log))
+    quoted("(p = 0.37)", g.split_pvalue)
+    quoted("2.8 points lower", -100 * g.readout.interval("late").estimate)
+    quoted("from −5.1 to", 100 * g.week_2_low)
+    quoted("to −0.4 points", 100 * g.week_2_high)
+    quoted("between −7%", g.readout.p99.low)
+    quoted("and +5%", g.readout.p99.high)
+    quoted("between −0.3", 100 * errors.low)
+    quoted("and +0.6 points", 100 * errors.high)
