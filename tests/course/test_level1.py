@@ -119,13 +119,9 @@ def test_figures_in_lesson_0():
         "scores 99.95%": 1 - 300 / 600_000,
         "just 0.05 points": 100 * 300 / 600_000,
         "it is 2.8 points": 100 * binom.std(300, 0.6) / 300,
-        "falls to 0.89 points": 100 * binom.std(3000, 0.6) / 3000,
         "is 5.6 points": 100 * math.hypot(binom.std(150, 0.6), binom.std(150, 0.65)) / 150,
         "In 17% of tests": binom.pmf(counts, 150, 0.6) @ binom.cdf(counts - 1, 150, 0.65),
         "by luck in 5% of tests": 2 * norm.sf(1.96),
-        "opening values: 24%": stats.power(0.6, 0.65, 300, method="score"),
-        "power is 15%": stats.power(0.6, 0.65, 150, method="score"),
-        "and then 37%": stats.power(0.6, 0.65, 500, method="score"),
         "about 1,470 fraud cases": pooled,
         "about 150 thousand": stats.sample_size(0.6, 0.605, method="pooled") / 1000,
         "2.94 million": transactions / 1e6,
@@ -155,9 +151,6 @@ def test_figures_in_lesson_1():
         "about 43 times": stats.sample_size(0.15, 0.1515) / size,
         "rises by 2.1 percent": 100 * (0.98 / 0.96 - 1),
         "−50 percent": 100 * (0.02 / 0.04 - 1),
-        "missed 76%": 1 - stats.power(0.6, 0.65, 300),
-        "rise to 90%": 1 - stats.power(0.6, 0.65, 300, alpha=0.01),
-        "fall to 50%": 1 - stats.power(0.6, 0.65, 300, alpha=0.2),
         "36% of the significant": 900 * 0.05 / (900 * 0.05 + 100 * 0.8),
         "constant is 1.64": norm.ppf(0.95),
         "rounded 20,557": size,
@@ -194,22 +187,17 @@ def test_figures_in_the_assignment():
 
 
 @pytest.mark.parametrize(
-    ("name", "opening", "visited"),
+    ("lesson", "words", "name", "changes", "shown"),
     [
-        ("spread", {"n": 300, "rate": 0.6}, {"n": {30, 3000}, "rate": {0.5}}),
-        (
-            "power",
-            {"n": 300, "lift": 0.05, "rate": 0.6},
-            {"n": {150, 500}, "lift": {0.01}, "rate": {0.05}},
-        ),
-        (
-            "two_errors",
-            {"n": 300, "lift": 0.05, "alpha": 0.05},
-            {"n": {3000}, "alpha": {0.01, 0.2}},
-        ),
+        (0, "falls to 0.89 points", "spread", {"n": 3000}, "0.89 points"),
+        (0, "opening values: 24%", "power", {}, "detected 24%"),
+        (0, "power is 15%", "power", {"n": 150}, "detected 15%"),
+        (0, "and then 37%", "power", {"n": 500}, "detected 37%"),
+        (1, "missed 76%", "two_errors", {}, "missed 76%"),
+        (1, "rise to 91%", "two_errors", {"alpha": 0.01}, "missed 91%"),
+        (1, "fall to 50%", "two_errors", {"alpha": 0.2}, "missed 50%"),
     ],
 )
-def test_the_explorers_have_the_settings_that_the_lessons_name(name, opening, visited):
-    explorer = explorers.ALL[name]
-    assert explorer.values() == opening
-    assert all(stops <= set(explorer.controls[key].stops) for key, stops in visited.items())
+def test_a_lesson_quotes_what_its_explorer_shows(lesson, words, name, changes, shown):
+    assert words in prose(LESSONS[lesson])
+    assert shown in explorers.ALL[name].render(**changes).sentence
