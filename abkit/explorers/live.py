@@ -13,7 +13,7 @@ CSS = f"""<style>
 .abkit-explorer {{ width: 100%; max-width: {WIDTH}px; }}
 .abkit-explorer img {{ width: 100%; margin: 6px 0; aspect-ratio: {WIDTH} / {HEIGHT}; }}
 [data-jp-theme-light="false"] .abkit-explorer img {{ filter: invert(93.3%) hue-rotate(180deg); }}
-.abkit-explorer .widget-readout {{ flex: none; width: 82px; margin: 0; text-align: left; }}
+.abkit-explorer .widget-readout {{ flex: none; width: 82px; margin: 0 0 0 7px; text-align: left; }}
 .abkit-explorer .abkit-sentence .widget-html-content {{
   font-size: var(--jp-content-font-size1); line-height: 1.5; min-height: 4.5em;
 }}

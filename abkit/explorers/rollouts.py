@@ -13,7 +13,6 @@ from abkit.explorers.definition import Control, Draw, explorer
 from abkit.explorers.parts import (
     BLUE,
     INK,
-    ORANGE,
     RED,
     SKY,
     chance,
@@ -48,9 +47,9 @@ def bandit(figure: Figure) -> Draw:
     left.grid(False)
     left.yaxis.set_animated(True)
     parts.share_axis(right, "Traffic sent to the best arm")
-    split_lost = parts.line(left, ORANGE, "-.", label="Even split, then ship the leader")
+    split_lost = parts.line(left, RED, "-.", label="Even split, then ship the leader")
     bandit_lost = parts.line(left, BLUE, label=f"Thompson sampling, updated every {batch:,} users")
-    split_share, bandit_share = parts.line(right, ORANGE, "-."), parts.line(right, BLUE)
+    split_share, bandit_share = parts.line(right, RED, "-."), parts.line(right, BLUE)
     time = np.arange(rounds + 1)
 
     def draw(arms: int, lift: float, test_users: int) -> str:

@@ -15,7 +15,6 @@ from abkit.explorers.parts import (
     BLUE,
     GREY,
     INK,
-    ORANGE,
     POWER,
     RED,
     chance,
@@ -147,7 +146,7 @@ def rare_events(figure: Figure) -> Draw:
     ax.set_xticks([], minor=True)
     parts.share_axis(ax, "Power")
     paired_curve = parts.line(ax, BLUE, label="Shadow test: both models see every case")
-    split_curve = parts.line(ax, ORANGE, "-.", label="Split traffic")
+    split_curve = parts.line(ax, RED, "-.", label="Split traffic")
     parts.target(ax, 0.8, "80% power")
     dots = parts.line(ax, INK, "o")
     paired_label, split_label = parts.note(ax, (-5, 5), ha="right"), parts.note(ax, (5, -13))
