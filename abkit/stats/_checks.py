@@ -20,6 +20,10 @@ def require(condition: Any, message: str) -> None:
         raise ValueError(message)
 
 
+def _shown(x: Numbers) -> str:
+    return str(x).removesuffix(".0")
+
+
 def _floats(name: str, value: Any) -> Numbers:
     if type(value) in _PLAIN:
         return float(value)
@@ -44,9 +48,9 @@ def within(
     else:
         return x
     if not (least >= low if ends[0] == "[" else least > low):
-        raise ValueError(f"{name} must be {wanted}, not {least:.12g}")
+        raise ValueError(f"{name} must be {wanted}, not {_shown(least)}")
     if not (most <= high if ends[1] == "]" else most < high):
-        raise ValueError(f"{name} must be {wanted}, not {most:.12g}")
+        raise ValueError(f"{name} must be {wanted}, not {_shown(most)}")
     return x
 
 
@@ -84,7 +88,7 @@ def count(name: str, value: ArrayLike, least: int = 0) -> Numbers:
     whole = float(round(x)) if type(x) is float else np.rint(x)
     off = abs(x - whole) > _WHOLE_TOLERANCE
     if np.any(off):
-        raise ValueError(f"{name} must be {wanted}, not {np.extract(off, x)[0]:.12g}")
+        raise ValueError(f"{name} must be {wanted}, not {_shown(np.extract(off, x)[0])}")
     return whole
 
 

@@ -45,7 +45,7 @@ def round_up(x: Numbers) -> Numbers:
     """The next whole number, forgiving rounding error: 21 / 0.7 gives 30, not 31."""
     check.require(x < 2.0**63, "the answer is too large to count: the effect or rate is too small")
     x = x - smaller(x * 1e-12, 1e-3)
-    return math.ceil(x) if isinstance(x, float) else np.ceil(x).astype(np.int64)
+    return math.ceil(x) if isinstance(x, float) else np.ceil(x, out=x).astype(np.int64)
 
 
 def critical_z(alpha: ArrayLike, alternative: str = "two-sided") -> Numbers:

@@ -20,14 +20,18 @@ def _settled(step: Numbers, value: Numbers) -> bool:
     return bool(done.all()) if isinstance(done, np.ndarray) else done
 
 
+def unpooled_variance(p_a: Numbers, n_a: Numbers, p_b: Numbers, n_b: Numbers) -> Numbers:
+    return (1 - p_a) * p_a / n_a + (1 - p_b) * p_b / n_b
+
+
 def null_variance(p_a: Numbers, n_a: Numbers, p_b: Numbers, n_b: Numbers, lift: Numbers) -> Numbers:
     """The lift's variance at the likeliest rates that differ by `lift` (Farrington–Manning)."""
     w = n_b / (n_a + n_b)
-    pooled = p_a + w * (p_b - p_a)
+    pooled = (p_b - p_a) * w + p_a
     if isinstance(lift, float) and lift == 0:
-        return pooled * (1 - pooled) * (1 / n_a + 1 / n_b)
+        return (1 - pooled) * pooled * (1 / n_a + 1 / n_b)
     # Counting failures in place of successes changes nothing, and floats are finer near 0.
-    flip = pooled > 0.5
+    flip = pooled - w * lift > 0.5
     p_a, pooled, lift = abs(flip - p_a), abs(flip - pooled), lift * (1 - 2 * flip)
     # A's rate is the middle root of r³ + 3b r² + 3c r + d.
     b = (lift * (2 - w) - 1 - pooled) / 3
@@ -40,8 +44,7 @@ def null_variance(p_a: Numbers, n_a: Numbers, p_b: Numbers, n_b: Numbers, lift: 
     centre = (3 * c + d / top) / (2 * top)
     r_a = centre + larger(centre * centre + d / top, 0.0) ** 0.5
     r_a = np.clip(r_a, larger(-lift, 0.0), smaller(1 - lift, 1.0))
-    r_b = r_a + lift
-    return r_a * (1 - r_a) / n_a + r_b * (1 - r_b) / n_b
+    return unpooled_variance(r_a, n_a, r_a + lift, n_b)
 
 
 def _positive_root(b: Numbers, c: Numbers) -> tuple[Numbers, Numbers]:
@@ -51,10 +54,12 @@ def _positive_root(b: Numbers, c: Numbers) -> tuple[Numbers, Numbers]:
     return root, root / spread
 
 
-def wilson_reach(p: Numbers, n: Numbers, z: Numbers) -> Numbers:
-    """How far Wilson's interval reaches above the observed rate `p`."""
+def wilson_reach(p: Numbers, n: Numbers, z: Numbers) -> tuple[Numbers, Numbers]:
+    """How far Wilson's interval reaches below and above the observed rate `p`."""
     k = z * z / (n + z * z)
-    return _positive_root(k * (2 * p - 1), k * p * (1 - p))[0]
+    shift = (0.5 - p) * k
+    half = ((1 - p) * p * k + shift**2) ** 0.5
+    return half - shift, half + shift
 
 
 def lift_reach(p: Numbers, n: Numbers, q: Numbers, m: Numbers, z: Numbers) -> Numbers:
@@ -62,7 +67,7 @@ def lift_reach(p: Numbers, n: Numbers, q: Numbers, m: Numbers, z: Numbers) -> Nu
 
     A difference is such a sum, with one arm's failures in place of its successes.
     """
-    reach = larger(wilson_reach(p, n, z), wilson_reach(q, m, z))
+    reach = larger(wilson_reach(p, n, z)[1], wilson_reach(q, m, z)[1])
     scale_p, tilt_p, var_p = n / (z * z), 2 * p - 1, p * (1 - p)
     scale_q, tilt_q, var_q = m / (z * z), 2 * q - 1, q * (1 - q)
     for _ in range(_NEWTON_STEPS):

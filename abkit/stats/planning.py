@@ -15,7 +15,7 @@ from . import _checks as check
 from . import _numeric as numeric
 from ._checks import Numbers
 from ._numeric import Alternative, critical_z, divide, larger, plain, power_z, toward
-from ._score import null_variance
+from ._score import null_variance, unpooled_variance
 from .proportions import z_test
 
 Method: TypeAlias = Literal["unpooled", "pooled", "score", "arcsine", "continuity"]
@@ -43,7 +43,7 @@ def _terms(
     if method == "pooled":
         spread = null_variance(p_a, 1.0, p_b, ratio, null) ** 0.5
         return distance, spread, spread
-    spread = (p_a * (1 - p_a) + p_b * (1 - p_b) / ratio) ** 0.5
+    spread = unpooled_variance(p_a, 1.0, p_b, ratio) ** 0.5
     if method == "unpooled":
         return distance, spread, spread
     return distance, null_variance(p_a, 1.0, p_b, ratio, null) ** 0.5, spread
@@ -90,10 +90,11 @@ def sample_size(
     distance = toward(distance, alternative)
     relation = {"two-sided": "differ from", "greater": "be above", "less": "be below"}[alternative]
     check.require(distance > _NO_EFFECT, f"p_b must {relation} p_a (plus any null_lift)")
-    root = larger((z_alpha * null_spread + z_beta * spread) / distance, 0.0)
+    root = (z_alpha * null_spread + z_beta * spread) / distance
     if method == "continuity":
         root = (root + (root * root + 4 * _correction(method, r) / distance) ** 0.5) / 2
-    return numeric.round_up(larger(root * root, 1.0)) if round_up else plain(root * root)
+    n = larger(root, 1.0) ** 2
+    return numeric.round_up(n) if round_up else plain(n)
 
 
 def power(

@@ -12,10 +12,6 @@ from ._numeric import Alternative, critical_z, divide, larger, normal_pvalue, pl
 from .results import Comparison, Interval, Significance
 
 
-def _unpooled_variance(p_a: Numbers, n_a: Numbers, p_b: Numbers, n_b: Numbers) -> Numbers:
-    return p_a * (1 - p_a) / n_a + p_b * (1 - p_b) / n_b
-
-
 def pooled_rate(x_a: ArrayLike, n_a: ArrayLike, x_b: ArrayLike, n_b: ArrayLike) -> Numbers:
     """The one rate that both arms share under H₀: p̂ = (x_A + x_B) / (n_A + n_B).
 
@@ -43,7 +39,7 @@ def unpooled_se(x_a: ArrayLike, n_a: ArrayLike, x_b: ArrayLike, n_b: ArrayLike) 
     0.00354196
     """
     xa, na, xb, nb = check.arms(x_a, n_a, x_b, n_b)
-    return _unpooled_variance(xa / na, na, xb / nb, nb) ** 0.5
+    return _score.unpooled_variance(xa / na, na, xb / nb, nb) ** 0.5
 
 
 def z_test(
@@ -61,6 +57,7 @@ def z_test(
     `method` is "pooled" (the score test), "unpooled" (Wald's), or "continuity" (pooled, with
     Yates's correction, as R's `prop.test`). `alternative="greater"` looks only for B above A.
     `null_lift` is the lift under H₀; pooling then means the likeliest rates that differ by it.
+    (Beyond ±0.9, with huge or very uneven arms, rounding error can spoil those rates.)
     Two arms with no successes give z = 0 and p = 1.
 
     >>> result = z_test(400, 8000, 448, 8000)
@@ -75,7 +72,7 @@ def z_test(
     if method == "continuity":
         gap = np.sign(gap) * larger(abs(gap) - (1 / na + 1 / nb) / 2, 0.0)
     if method == "unpooled":
-        variance = _unpooled_variance(p_a, na, p_b, nb)
+        variance = _score.unpooled_variance(p_a, na, p_b, nb)
     else:
         variance = _score.null_variance(p_a, na, p_b, nb, null)
     z = divide(gap, variance**0.5)
@@ -110,15 +107,16 @@ def lift_interval(
     p_a, p_b = xa / na, xb / nb
     lift = p_b - p_a
     if method == "wald":
-        reach = z * _unpooled_variance(p_a, na, p_b, nb) ** 0.5
+        reach = z * _score.unpooled_variance(p_a, na, p_b, nb) ** 0.5
         return Interval(lift, lift - reach, lift + reach)
-    reach_of = _score.lift_reach if method == "score" else _newcombe_reach
-    down, up = reach_of(p_a, na, 1 - p_b, nb, z), reach_of(1 - p_a, na, p_b, nb, z)
+    if method == "score":
+        down = _score.lift_reach(p_a, na, 1 - p_b, nb, z)
+        up = _score.lift_reach(1 - p_a, na, p_b, nb, z)
+    else:
+        down_a, up_a = _score.wilson_reach(p_a, na, z)
+        down_b, up_b = _score.wilson_reach(p_b, nb, z)
+        down, up = (up_a**2 + down_b**2) ** 0.5, (down_a**2 + up_b**2) ** 0.5
     return Interval(lift, larger(lift - down, -1.0), smaller(lift + up, 1.0))
-
-
-def _newcombe_reach(p: Numbers, n: Numbers, q: Numbers, m: Numbers, z: Numbers) -> Numbers:
-    return (_score.wilson_reach(p, n, z) ** 2 + _score.wilson_reach(q, m, z) ** 2) ** 0.5
 
 
 def relative_lift_interval(
@@ -170,7 +168,7 @@ def stratified_test(
     weight = na * nb / (na + nb)
     weight /= weight.sum(axis=-1, keepdims=True)
     lift = np.vecdot(weight, p_b - p_a)
-    se = np.vecdot(weight**2, _unpooled_variance(p_a, na, p_b, nb)) ** 0.5
+    se = np.vecdot(weight**2, _score.unpooled_variance(p_a, na, p_b, nb)) ** 0.5
     z = divide(lift, np.vecdot(weight**2, _score.null_variance(p_a, na, p_b, nb, 0.0)) ** 0.5)
     reach = critical_z(alpha) * se
     return Comparison(lift, lift - reach, lift + reach, se, z, normal_pvalue(z))

@@ -35,7 +35,7 @@ def _times(looks: ArrayLike, fractions: ArrayLike | None) -> tuple[float, ...]:
     k = int(_looks(looks))
     if fractions is None:
         return tuple(look / k for look in range(1, k + 1))
-    times = check.share("fractions", fractions)
+    times = check.share("fractions", np.round(check.finite("fractions", fractions), 12))
     check.require(np.shape(times) == (k,), f"fractions must have one entry for each of {k} looks")
     check.require(
         np.diff(times, prepend=0) >= _MIN_STEP * times[-1],

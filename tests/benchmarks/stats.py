@@ -24,7 +24,7 @@ def seconds(function):
 
 
 def closed_forms(p, x_a, x_b, n):
-    p_b = p + 0.01
+    p_b = p + 0.01  # statsmodels takes the lift, and does not round a sample size up
 
     def interval(method, compare="diff"):
         return sm.confint_proportions_2indep(x_b, n, x_a, n, method=method, compare=compare)
@@ -32,6 +32,10 @@ def closed_forms(p, x_a, x_b, n):
     return {
         "sample_size, score": (
             lambda: stats.sample_size(p, p_b, method="score"),
+            lambda: sm.samplesize_proportions_2indep_onetail(0.01, p, 0.8),
+        ),
+        "sample_size, score, unrounded": (
+            lambda: stats.sample_size(p, p_b, method="score", round_up=False),
             lambda: sm.samplesize_proportions_2indep_onetail(0.01, p, 0.8),
         ),
         "power, score": (

@@ -84,8 +84,15 @@ def test_size_power_and_mde_invert_each_other(p_a, n, power, **design):
     if design["method"] in ("pooled", "arcsine"):
         design["null_lift"] = 0
     p_b = p_a + stats.mde(p_a, n, power=power, **design)
-    assert stats.sample_size(p_a, p_b, power=power, **design) == n
+    assert stats.sample_size(p_a, p_b, power=power, round_up=False, **design) == approx(
+        n, rel=1e-10
+    )
     assert stats.power(p_a, p_b, n, **design) == approx(power, abs=1e-4)
+
+
+def test_rounding_error_does_not_add_a_unit():
+    n = np.arange(100, 20_000, 7)
+    assert (stats.sample_size(0.1, 0.1 + stats.mde(0.1, n)) == n).all()
 
 
 @pytest.mark.parametrize("method", METHODS[:4])

@@ -103,6 +103,12 @@ def test_very_early_looks():
     assert bounds == approx([np.inf, *alone])
 
 
+def test_fractions_may_carry_rounding_error():
+    fractions = np.cumsum([0.1] * 3) / 0.3
+    assert fractions[-1] > 1
+    assert stats.boundaries(3, fractions=fractions) == approx(stats.boundaries(3))
+
+
 def test_a_caller_cannot_spoil_the_cache():
     stats.boundaries(3)[:] = 0
     assert stats.boundaries(3)[-1] == approx(2.004, abs=1e-3)
