@@ -1,5 +1,0 @@
-"""The keys to level 3."""
-
-from abkit.exercises.key import Exercise
-
-EXERCISES: list[Exercise] = []
