@@ -69,7 +69,7 @@ def test_sound_answers_are_accepted(exercise, part, value):
         ("4.2", "latency_change", 2.25, "proportion for percentage"),
         ("4.2", "ship_b", "yes", "ships on significance alone"),
         ("4.6", "significant_ever", 20, "left out those significant at the end"),
-        ("4.13", "staged_lift", 1.39, "stages added up"),
+        ("4.13", "repaired_lift", 1.39, "stages added up"),
     ],
 )
 def test_mistakes_are_named(exercise, part, value, mistake):
@@ -276,7 +276,7 @@ def test_master_figures_on_deciding():
         "73% of B's": ramp.n_b[-1] / ramp.n_b.sum(),
         "27% of A's": ramp.n_a[-1] / ramp.n_a.sum(),
         "lift of 1.39 points": 100 * worked("4.13")["reported_lift"],
-        "is −0.40 points": ramp.staged_lift,
-        "error of 0.10 points": ramp.staged_se,
+        "is −0.40 points": ramp.repaired_lift,
+        "error of 0.10 points": ramp.repaired_se,
     }.items():
         assert_quoted(MASTER, words, value)

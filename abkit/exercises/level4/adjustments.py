@@ -296,8 +296,8 @@ RAMP = Exercise(
             },
         ),
         Number(
-            "staged_lift",
-            "the lift within stages, in points",
+            "repaired_lift",
+            "the repaired lift, in points",
             lambda g: 100 * _stages(g).estimate,
             unit="points",
             mistakes=[
@@ -311,19 +311,19 @@ RAMP = Exercise(
                     "stages weighted equally",
                     lambda g: _weighted_lift(g, None),
                     "{value} does escape the paradox, but gives the noisy first stage as much say"
-                    " as the last. Use the weights that the question names.",
+                    " as the last. Use the lesson's weights.",
                 ),
                 Mistake(
                     "stages weighted by traffic",
                     lambda g: _weighted_lift(g, g.n_a + g.n_b),
                     "{value} weights the stages by their traffic. That is a fair comparison too,"
-                    " but noisier, as a stage with few users in B says little. Use the weights"
-                    " that the question names.",
+                    " but noisier, as a stage with few users in B says little. Use the lesson's"
+                    " weights.",
                 ),
             ],
         ),
         Number(
-            "staged_se",
+            "repaired_se",
             "its standard error, in points",
             lambda g: 100 * _stages(g).se,
             unit="points",
@@ -360,9 +360,9 @@ RAMP = Exercise(
             ["better", "worse", "unclear"],
             lambda g: (
                 "unclear"
-                if abs(g.staged_lift) < 1.96 * g.staged_se
+                if abs(g.repaired_lift) < 1.96 * g.repaired_se
                 else "better"
-                if g.staged_lift > 0
+                if g.repaired_lift > 0
                 else "worse"
             ),
             mistakes={
