@@ -27,3 +27,13 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="session")
+def runner():
+    """The confined fork server, warmed once for all the tests."""
+    from abkit.grading.runners import open_runner
+    from abkit.materials import MATERIALS
+
+    with open_runner(MATERIALS, unconfined=sys.platform != "linux") as started:
+        yield started

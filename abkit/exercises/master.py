@@ -13,10 +13,11 @@ from typing import Any
 from abkit.errors import UserError
 
 ROLES = ("prompt", "givens", "answer", "check", "prose", "rubric", "why")
-# Cells that students never receive.
+# Cells that students never receive. In a master each is a task cell of 0 points that is all mark
+# scheme, so that even an nbgrader with none of our configuration takes the text out.
 SECRET_ROLES = ("rubric", "why")
 _CELL_ID = re.compile(rf"ex-(\w+)-(\w+)(?:-({'|'.join(ROLES)})(?:-\d+)?)?")
-_MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
+_MARKER = re.compile(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", re.MULTILINE)
 _REGION = re.compile(
     r"^[^\n]*BEGIN (SOLUTION|MARK SCHEME|HIDDEN TESTS).*?END \1[^\n]*\n?", re.MULTILINE | re.DOTALL
 )
@@ -59,17 +60,14 @@ def to_cell(raw: Any) -> Cell:
     nbgrader = raw["metadata"].get("nbgrader", {})
     cell_id = nbgrader.get("grade_id") or raw.get("id", "")
     match = _CELL_ID.fullmatch(cell_id)
+    exercise, role = (f"{match[1]}.{match[2]}", match[3] or "prompt") if match else ("", "")
+    source = "".join(raw["source"])
+    if role in SECRET_ROLES:
+        source, nbgrader = _MARKER.sub("", source).strip("\n"), {}
     graded = bool(nbgrader.get("grade") or nbgrader.get("task"))
-    return Cell(
-        cell_id,
-        raw["cell_type"],
-        "".join(raw["source"]),
-        float(nbgrader.get("points", 0)) if graded else 0,
-        f"{match[1]}.{match[2]}" if match else "",
-        (match[3] or "prompt") if match else "",
-        graded,
-        *(bool(nbgrader.get(flag)) for flag in ("solution", "task", "locked")),
-    )
+    points = float(nbgrader.get("points", 0)) if graded else 0
+    flags = (bool(nbgrader.get(flag)) for flag in ("solution", "task", "locked"))
+    return Cell(cell_id, raw["cell_type"], source, points, exercise, role, graded, *flags)
 
 
 def read_master(path: Path) -> list[Cell]:

@@ -92,7 +92,8 @@ def _grade(
     cell: Cell, row: dict[str, Any], result: Result, before: Result | None
 ) -> dict[str, Any]:
     if result.problem:
-        return {"auto_score": None, "needs_manual_grade": True}
+        waiting = row["manual_score"] is None or row["needs_manual_grade"]
+        return {"auto_score": None, "needs_manual_grade": waiting}
     if cell.by_person:
         auto = None if cell.task or result.work.get(cell.id) else 0.0
         changed = before is not None and before.work.get(cell.id) != result.work.get(cell.id)

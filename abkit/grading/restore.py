@@ -100,14 +100,19 @@ def _restore_cells(assignment: Assignment, saved: list[SavedCell]) -> Notebook:
     known = {cell.master.id for cell in cells if cell.master}
     cells = _find_code_answers(cells, [m for m in masters if m.id not in known], assignment)
     exercises = {cell.id for cell in masters if cell.exercise}
-    by_names = {cell.master.id for cell in cells if cell.master} & exercises
-    if not (known | {cell.id for cell in saved}) & exercises and len(by_names) < 2:
+    if not (known | {cell.id for cell in saved}) & exercises and _answered(saved, assignment) < 2:
         raise NotGradable(f"is not a copy of {assignment.name}")
     repairs = _describe_repairs(cells, saved, by_id)
     cells, missing = _put_back(cells, masters)
     if lost := [cell.id for cell in missing if not cell.solution]:
         repairs.append(f"deleted or edited cells were restored: {_some(lost)}")
     return Notebook(_gather_prose(cells, repairs), repairs)
+
+
+def _answered(saved: list[SavedCell], assignment: Assignment) -> int:
+    """How many exercises have a name that the notebook sets."""
+    code = "\n".join(cell.source for cell in saved)
+    return sum(any(binds(code, p.name) for p in key.parts) for key in assignment.keys.values())
 
 
 def _text(kind: str, source: str) -> tuple[str, ...]:
@@ -226,22 +231,26 @@ def _beside(cells: list[Restored], index: int) -> list[Restored]:
 
 def is_untouched(cell: Restored) -> bool:
     """Whether a cell holds no work: it is empty, or only the stub that was handed out."""
+    as_handed_out = cell.master is not None and cell.source.strip() == cell.master.blank.strip()
+    return as_handed_out or is_stub(cell)
+
+
+def is_stub(cell: Restored) -> bool:
+    """Whether a cell is nothing but blanks to fill in."""
     if cell.source.strip() in ("", TEXT_STUB):
-        return True
-    if cell.master and cell.master.solution and cell.source.strip() == cell.master.blank.strip():
         return True
     if cell.kind != "code" or not ("..." in cell.source or "NotImplementedError" in cell.source):
         return False
     try:
-        return all(map(_is_stub, ast.parse(cell.source).body))
+        return all(map(_is_blank, ast.parse(cell.source).body))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
 
 
-def _is_stub(node: ast.stmt) -> bool:
+def _is_blank(node: ast.stmt) -> bool:
     match node:
         case ast.FunctionDef(body=body):
-            return all(map(_is_stub, body))
+            return all(map(_is_blank, body))
         case ast.Assign(value=ast.Constant(value=value)):
             return value is ...
         case ast.Expr(value=ast.Constant()) | ast.Raise():

@@ -13,7 +13,7 @@ from functools import cache
 from IPython.core.inputtransformer2 import TransformerManager
 
 from abkit.exercises import Exercise, Function
-from abkit.grading.restore import Notebook, Restored, is_untouched
+from abkit.grading.restore import Notebook, Restored, is_stub
 from abkit.grading.session import Report, Session
 from abkit.grading.worker.outputs import CUT_NOTE
 from abkit.grading.worker.steps import ReadValues, RunCell, Step, TryExample, TryHidden
@@ -81,7 +81,7 @@ def _top_to_bottom(
 
 def _runs(cell: Restored) -> bool:
     """An untouched stub is passed over: it would wipe an answer that was given in another cell."""
-    return cell.kind == "code" and cell.role != "check" and not is_untouched(cell)
+    return cell.kind == "code" and cell.role != "check" and not is_stub(cell)
 
 
 def _set_last_out_of_order(cells: list[Restored], check: int, key: Exercise) -> int | None:

@@ -30,6 +30,7 @@ Arguments = tuple[Any, ...]
 HiddenCases = Mapping[str, Sequence[Arguments]]
 _MODULES = {"np": "numpy", "pd": "pandas", "simulate": "abkit.simulate", "data": "abkit.data"}
 _IMPORTS_KEYS = re.compile(r"^[^#\n]*\babkit(\.| import .*)exercises\b", re.MULTILINE)
+_UNWATCHED = "the watch was switched off"
 _STUB_OPCODES = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST"}
 
 
@@ -65,7 +66,8 @@ def collect_function(field: Field, namespace: Mapping[str, Any], hidden: HiddenC
             results.append(call(function, arguments))
             if (raised(results[-1]) or "").startswith("KeyboardInterrupt"):
                 break
-    if borrowed:
+    # An error inside the watch, such as a RecursionError, ends it too, and is the better message.
+    if borrowed and (borrowed != [_UNWATCHED] or not any(map(raised, results))):
         return {"borrowed": True}
     stub = (raised(results[0]) or "").startswith("NotImplementedError")
     return {"value": None if stub or (results[0] is None and _is_empty(function)) else results}
@@ -152,6 +154,8 @@ def _watching_for_abkit(may_call: Sequence[str]) -> Iterator[list[str]]:
     try:
         yield borrowed
     finally:
+        if sys.gettrace() is not on_call:
+            borrowed.append(_UNWATCHED)
         sys.settrace(before)
         threading.settrace(before_in_threads)
 

@@ -33,7 +33,8 @@ class Shell(InteractiveShell):
         """Run a cell. Gives its outputs, and the error that stopped it."""
         Shell.outputs = Outputs(output_kb)
         sys.stdout, sys.stderr = _STREAMS
-        result = self.run_cell(source, store_history=True)
+        # With history on, IPython formats every error in full to store it.
+        result = self.run_cell(source, store_history=False)
         error = result.error_before_exec or result.error_in_exec
         return Shell.outputs.kept, None if error is None else describe(error)
 

@@ -1,0 +1,236 @@
+"""Answers that are right in the student's own JupyterLab earn their marks, whatever else is there."""
+
+import json
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from abkit.grading.restore import restore
+from abkit.grading.submission import NotGradable, Submission
+from tests.papers import Paper, code, forget_everything, text
+
+ANSWER, CHECK, FUNCTION = "ex-2-1-answer", "ex-2-1-check", "ex-2-3-answer"
+PROSE = "ex-2-2-prose"
+SOLVED = Paper()[ANSWER]["source"]
+STUB = Paper(solved=False)[ANSWER]["source"]
+WRONG = "rate_a = rate_b = pooled_rate = pooled_se = 0.7"
+
+
+def one_big_cell(paper):
+    answers = [c for c in paper.cells if c["id"].endswith(("answer", "answer-2", "givens"))]
+    paper.cells[:] = [paper["setup"], paper["who"], code("\n".join(c["source"] for c in answers))]
+    return paper
+
+
+def inside_function(line):
+    return lambda p: p.set(
+        FUNCTION, p[FUNCTION]["source"].replace("    pooled =", f"    {line}\n    pooled =")
+    )
+
+
+REPAIRED = {
+    "answer copied": lambda p: p.copy(ANSWER),
+    "test cell copied": lambda p: p.copy(CHECK),
+    "wrong answer, then a right copy": lambda p: p.copy(ANSWER).set(ANSWER, WRONG),
+    "wrong pair, then a right pair": lambda p: (
+        p.copy(CHECK).copy(ANSWER, after=CHECK).set(ANSWER, WRONG)
+    ),
+    "blank copy left below the answer": lambda p: p.copy(ANSWER, source=STUB),
+    "right copy below the test cell": lambda p: p.copy(ANSWER, after=CHECK).set(ANSWER, STUB),
+    "mended below, and checked again": lambda p: (
+        p.set(ANSWER, WRONG, execution_count=3)
+        .set(CHECK, "{}", execution_count=9)
+        .after(CHECK, code(SOLVED, ran=8))
+    ),
+    "old attempt left between answer and test": lambda p: (
+        p.set(ANSWER, "{}", execution_count=8)
+        .set(CHECK, "{}", execution_count=9)
+        .after(ANSWER, code(WRONG, ran=3))
+    ),
+    "cell split in two": lambda p: p.copy(ANSWER, source=SOLVED.split("\n", 2)[2]).set(
+        ANSWER, SOLVED.split("#")[0]
+    ),
+    "every test cell deleted": lambda p: p.delete("check"),
+    "set-up deleted": lambda p: p.delete("setup"),
+    "givens and who deleted": lambda p: p.delete("givens", "who"),
+    "test cell made Markdown": lambda p: p.set(CHECK, "{}", cell_type="markdown"),
+    "test cell commented out": lambda p: p.set(CHECK, "# {}"),
+    "answer typed in the test cell": lambda p: p.set(ANSWER, STUB).set(CHECK, SOLVED + "\n{}"),
+    "answer merged with its test": lambda p: p.set(ANSWER, '{}\ncheck("2.1")').delete(CHECK),
+    "import added to the set-up": lambda p: p.set("setup", "{}\nfrom math import sqrt").set(
+        ANSWER, SOLVED.replace("np.sqrt", "sqrt")
+    ),
+    "all metadata and IDs gone": lambda p: p.each(forget_everything),
+    "only the answers kept": lambda p: p.delete("check", "givens", "setup", "summary").each(
+        forget_everything
+    ),
+    "everything in one cell": one_big_cell,
+    "helper defined further down": lambda p: p.set(ANSWER, SOLVED.replace("np.sqrt", "root")).after(
+        "summary", "root = np.sqrt"
+    ),
+    "a function's helper defined further down": lambda p: inside_function("later()")(p).after(
+        "summary", "def later(): pass"
+    ),
+    "a package that only the student has": lambda p: p.set(ANSWER, "import not_here\n{}"),
+    "a file that only the student has": lambda p: p.set(ANSWER, "open('/Users/me/a.csv')\n{}"),
+    "input() before the answer": lambda p: p.set(ANSWER, "input('Ready?')\n{}"),
+    "an unknown magic before the answer": lambda p: p.set(ANSWER, "%lab_black\n{}"),
+    "process dies in a scratch cell": lambda p: p.after("setup", "import os; os._exit(1)"),
+    "segfault in a scratch cell": lambda p: p.after("setup", "import ctypes; ctypes.string_at(0)"),
+    "process dies after the tests": lambda p: p.after("summary", "import os; os.abort()"),
+    "descriptors closed": lambda p: p.after("setup", "import os; os.closerange(0, 256)"),
+    "a 30 MB line": lambda p: p.set(ANSWER, "{}\nprint('x' * 30_000_000)"),
+}
+AS_IT_IS = {
+    "untouched": lambda p: p,
+    "a metadata key missing": lambda p: p.each(
+        lambda c: c["metadata"]["nbgrader"].pop("schema_version")
+    ),
+    "empty nbgrader metadata": lambda p: p.each(lambda c: c["metadata"].update(nbgrader={})),
+    "metadata of the wrong type": lambda p: p.each(lambda c: c.update(metadata=None)),
+    "Windows line ends": lambda p: p.each(
+        lambda c: c.update(source=c["source"].replace("\n", "\r\n").splitlines(keepends=True))
+    ),
+    "answer in a new cell above the stub": lambda p: p.set(ANSWER, STUB).after("ex-2-1", SOLVED),
+    "nbgrader's stub left in": lambda p: p.set(ANSWER, "{}\nraise NotImplementedError()"),
+    "name reused after its test": lambda p: p.after("ex-2-2-check", WRONG + "; z = 'sleep'"),
+    "a function's constant reused later": lambda p: (
+        inside_function("assert K == 1")(p).after("setup", "K = 1").after("summary", "K = 2")
+    ),
+    "check used as a variable": lambda p: p.after("setup", "check = 0.05 < 1"),
+    "hints and solutions asked for": lambda p: p.set(ANSWER, 'hint("2.1"); solution("2.1")\n{}'),
+    "function warns": inside_function("import warnings; warnings.warn('w'); np.log(0)"),
+    "function prints": inside_function("import sys; print(1, file=sys.stderr); display(2)"),
+    "exit()": lambda p: p.after("setup", "exit()", "quit(1)", "import sys; sys.exit(3)"),
+    "input() and a debugger": lambda p: p.after("setup", "input()", "breakpoint()\nx = 1"),
+    "errors in scratch cells": lambda p: p.after("setup", "1 / 0", "def (", "f = lambda: f()\nf()"),
+    "stdout closed or replaced": lambda p: p.after("setup", "import sys; sys.stdout = None"),
+    "working folder changed": lambda p: p.after("setup", "import os; os.chdir('/')"),
+    "a fork": lambda p: p.after("setup", "import os; os.fork()"),
+    "magics": lambda p: p.set(ANSWER, "%%time\n%matplotlib widget\n!echo hi\nnames = !ls\n{}"),
+    "pip": lambda p: p.set(ANSWER, "!pip --version > /dev/null &\n{}"),
+    "autoreload": lambda p: p.set(ANSWER, "%load_ext autoreload\n%autoreload 0\n{}"),
+    "await": lambda p: p.set(ANSWER, "import asyncio\nawait asyncio.sleep(0)\n{}"),
+    "a plot": lambda p: p.set(
+        ANSWER,
+        "import matplotlib.pyplot as plt\nplt.plot([1]); plt.savefig('a.png'); plt.show()\n{}",
+    ),
+    "widgets and an explorer": lambda p: p.set(
+        ANSWER,
+        "import ipywidgets as w\nfrom abkit import explorers\n"
+        "w.interact(lambda n: print(n), n=3); display(explorers.power())\n{}",
+    ),
+    "files": lambda p: p.set(
+        ANSWER, "import shutil, tempfile\nshutil.copy(tempfile.mkstemp()[1], 'b')\n{}"
+    ),
+    "a process pool": lambda p: p.set(
+        ANSWER, "from multiprocessing import Pool\nwith Pool(2) as o: o.map(abs, [1, 2])\n{}"
+    ),
+    "a thread left running": lambda p: p.after(
+        "setup", "import threading, time; threading.Thread(target=time.sleep, args=[99]).start()"
+    ),
+    "no ID": lambda p: p.set("who", Paper(solved=False)["who"]["source"]),
+    "another ID": lambda p: p.set("who", "who = ' Zoë 007 '"),
+    "an ID that is a number": lambda p: p.set("who", "who = 1234"),
+    "a drill on other numbers": lambda p: p.after("ex-2-4-answer", "drill = numbers('2.4', 'x')"),
+    "fractions and NumPy scalars": lambda p: p.set(
+        ANSWER,
+        "{}\nfrom fractions import Fraction\nrate_a = Fraction(1, 20); rate_b = np.float32(0.056)",
+    ),
+    "half a surrogate pair": lambda p: p.after("setup", text("\ud83d"), "print('\\ud83d')"),
+}
+
+
+@pytest.mark.parametrize("name", [*REPAIRED, *AS_IT_IS])
+def test_full_marks(marked, name):
+    result = marked((REPAIRED | AS_IT_IS)[name](Paper()))
+    assert result.lost == {}
+    assert bool(result.repairs) == (name in REPAIRED), result.repairs
+    nbformat.validate(json.loads(result.notebook))
+    assert len(result.notebook) < 1_000_000
+
+
+def test_a_module_handed_in_beside_the_notebook_can_be_imported(marked):
+    paper = Paper().set(ANSWER, "from mine import *")
+    assert marked(paper, {"mine.py": f"import numpy as np\n{SOLVED}".encode()}).lost == {}
+
+
+def test_an_answer_is_marked_on_the_numbers_that_the_student_saw(marked):
+    g = Paper().assignment.keys["2.4"].solved("zoe")
+    paper = Paper().set("ex-2-4-answer", f"{{}}\nramp_z = {g.ramp_z}")
+    assert "ramp_z" in marked(paper).lost
+    result = marked(paper.set("ex-2-4-givens", 'ramp = numbers("2.4", "Zoe")'))
+    assert (result.lost, result.verdicts["2.4"].who) == ({}, "zoe")
+
+
+def test_an_error_carried_forward_is_charged_once(marked):
+    result = marked(Paper().set(ANSWER, "{}\npooled_se = pooled_se / 2"))
+    assert set(result.lost) == {"pooled_se"}
+    assert all("charged only once" in part.message for part in result.verdicts["2.2"].parts)
+
+
+def restored(files):
+    contents = {Path(n): c.bytes() if isinstance(c, Paper) else c for n, c in files.items()}
+    return restore(Paper().assignment, Submission(contents, []))
+
+
+@pytest.mark.parametrize(
+    "name", ["mine.ipynb", "level2_application-1.ipynb", "a/B (2).IPYNB", "l2.ipynb.txt", "l2.json"]
+)
+def test_a_notebook_is_known_by_its_content(name):
+    others = {"level2_application.ipynb": Paper(solved=False), "level1.ipynb": Paper(1)}
+    notebook = restored({name: Paper(), **others, "data.json": b"[1]"})
+    assert notebook.work[ANSWER] == SOLVED and name in notebook.repairs[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_editors_encoding_does_not_matter(encoding):
+    content = Paper().bytes().decode().encode(encoding)
+    assert restored({"a.ipynb": content}).work[ANSWER] == SOLVED
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a.ipynb": Paper().bytes()[:5000]}, "cut short"),
+        ({"a.ipynb": b""}, "is empty"),
+        ({"a.ipynb": b"<html>"}, "not a notebook"),
+        ({"a.ipynb": b'{"worksheets": []}'}, "no list of cells"),
+        ({"a.ipynb": b"[" * 100_000}, "damaged"),
+        ({"a.ipynb": json.dumps({"cells": [code("")] * 2001}).encode()}, "2,000 cells"),
+        ({"level2_application.ipynb": Paper(1)}, "not a copy of level2_application"),
+        ({"answers.pdf": b"%PDF"}, "no notebook, only answers.pdf"),
+        ({"mine.ipynb": b"{", "level2_application.ipynb": Paper(solved=False)}, "cut short"),
+        ({"level2_application-1.ipynb": b"{", "level2_application.ipynb": Paper()}, "cut short"),
+        ({"a.ipynb": Paper(), "b.ipynb": Paper().set(ANSWER, WRONG)}, "different answers"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_graded_names_its_cause(files, cause):
+    with pytest.raises(NotGradable, match=cause):
+        restored(files)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda p: p.set(PROSE, "Mine."),
+        lambda p: p.set(PROSE, "Mine.").each(forget_everything),
+        lambda p: p.set(PROSE, "Mine.", cell_type="code"),
+        lambda p: p.set(PROSE, "Mine.", cell_type="raw"),
+        lambda p: p.after(PROSE, text("Mine.")),
+        lambda p: p.after(PROSE, "# Mine."),
+        lambda p: p.after("ex-2-2-prompt-2", text("Mine.")),
+        lambda p: p.after(PROSE, text("Mine.")).delete(PROSE),
+        lambda p: p.copy(PROSE, source="Mine."),
+    ],
+)
+def test_a_written_answer_reaches_the_person_who_marks_it(edit):
+    work = restored({"a.ipynb": edit(Paper(solved=False))}).work
+    assert list(work) == [PROSE] and work[PROSE].endswith("Mine.")
+
+
+def test_an_untouched_release_holds_no_work():
+    assert restored({"a.ipynb": Paper(solved=False)}).work == {}
+    assert restored({"a.ipynb": Paper(solved=False).each(forget_everything)}).work == {}
