@@ -3,6 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -237,14 +238,17 @@ def is_untouched(cell: Restored) -> bool:
 
 def is_stub(cell: Restored) -> bool:
     """Whether a cell is nothing but blanks to fill in."""
-    if cell.source.strip() in ("", TEXT_STUB):
-        return True
-    if cell.kind != "code" or not ("..." in cell.source or "NotImplementedError" in cell.source):
-        return False
+    empty = cell.source.strip() in ("", TEXT_STUB)
+    return empty or (cell.kind == "code" and _is_stub_code(cell.source))
+
+
+@lru_cache(maxsize=256)
+def _is_stub_code(source: str) -> bool:
     try:
-        return all(map(_is_blank, ast.parse(cell.source).body))
+        statements = ast.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
+    return bool(statements) and all(map(_is_blank, statements))
 
 
 def _is_blank(node: ast.stmt) -> bool:

@@ -45,13 +45,9 @@ def paper_with_mistakes(level, number):
             check = f"ex-{key.id.replace('.', '-')}-check"
             paper.after(paper.cells[paper.index(check) - 1]["id"], source)
             made[key.id, part.name] = name
-        if key.follows:  # it is marked on its own mistakes, so those before it are undone first
-            undo = "\n".join(
-                c.worked
-                for c in paper.assignment.cells
-                if (c.exercise, c.role) == (key.follows.id, "answer")
-            )
-            paper.after(f"ex-{key.id.replace('.', '-')}", undo)
+            # Later exercises may build on this one, so the mistake is undone once it is checked.
+            cells = [cell for cell in paper.assignment.cells if cell.exercise == key.id]
+            paper.after(check, *(cell.worked for cell in cells if cell.role == "answer"))
     return paper, made
 
 

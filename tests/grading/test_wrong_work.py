@@ -89,7 +89,7 @@ def test_no_hidden_case_reaches_what_a_student_is_shown(marked):
     paper = (
         Paper()
         .set(FUNCTION, spy.replace("{}", "dict()"))
-        .set("ex-2-4-answer", "ramp_z = 1\nraise Exception(seen)")
+        .set("ex-2-4-answer", "raise Exception(seen)\nramp_p = 1")
     )
     result = marked(paper)
     shown = result.stored + result.notebook.decode()

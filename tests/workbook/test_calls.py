@@ -49,7 +49,7 @@ def shown(outputs, kind="text/plain"):
     [
         ("blank", "2.1: not attempted.", "Set `rate_a`"),
         ("crashed", "2.1: crashed.", "ZeroDivisionError"),
-        ("wrong", "2.1: not yet (3 of 4 parts done).", "root"),
+        ("wrong", "2.1: not yet (3 of 4 parts done).", "variance"),
         ("borrowed", "2.1: not yet (3 of 4 parts done).", "abkit's own solution"),
         ("calls abkit", "2.3: not yet.", "abkit's own solution"),
     ],

@@ -1,0 +1,122 @@
+"""`abkit grade` against stock nbgrader, on made-up submissions. Start-up and feedback are included.
+
+Arguments, to run a part: levels (1 to 5), and `large` for the class of 2,000.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from nbgrader.api import Gradebook
+
+from abkit.classroom import made_up
+from abkit.classroom.folders import make_course
+from abkit.grading.course import Course
+from abkit.materials import MATERIALS
+
+CLASS, SAMPLE, LARGE_CLASS = 200, 10, 2000
+ABKIT, NBGRADER = ([sys.executable, "-m", name] for name in ("abkit", "nbgrader"))
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def make_class(root, level, size):
+    make_course(root)
+    shutil.copytree(MATERIALS / "release", root / "release")
+    assignment = Course(root).assignment(level)
+    subprocess.run([*ABKIT, "release", level], cwd=root, check=True, **QUIET)
+    for student in made_up.student_ids(size):
+        made_up.submit(assignment, student)
+    return assignment
+
+
+def time_abkit(assignment):
+    """Seconds, and the peak MB of the grader alone and with all its processes."""
+    start, own, everything = time.perf_counter(), 0, 0
+    grader = psutil.Popen([*ABKIT, "grade", "--jobs", "2"], cwd=assignment.course.root, **QUIET)
+    while True:
+        with suppress(psutil.TimeoutExpired):
+            assert grader.wait(0.5) == 0
+            break
+        with suppress(psutil.Error):
+            own = max(own, grader.memory_info().rss)
+            family = [grader, *grader.children(recursive=True)]
+            everything = max(everything, sum(p.memory_full_info().pss for p in family))
+    seconds = time.perf_counter() - start
+    assert len(list(assignment.course.root.glob("feedback/*/*/*.html"))) == len(
+        assignment.students()
+    )
+    return seconds, own / 2**20, everything / 2**20
+
+
+def time_stock(assignment, root, processes):
+    """Seconds for `autograde` and `generate_feedback` on a sample, in a folder with no settings."""
+    name, students = assignment.name, made_up.student_ids(SAMPLE)
+    shutil.copytree(assignment.master.parent, root / "source" / name)
+    for student in students:
+        shutil.copytree(
+            assignment.folder("submitted", student), root / "submitted" / student / name
+        )
+    subprocess.run([*NBGRADER, "generate_assignment", name], cwd=root, check=True, **QUIET)
+    start = time.perf_counter()
+    for step in ("autograde", "generate_feedback"):
+        others = [set(students) - set(students[n::processes]) for n in range(processes)]
+        lines = [
+            [*NBGRADER, step, name, f"--CourseDirectory.student_id_exclude={','.join(skip)}"]
+            for skip in others
+        ]
+        for process in [subprocess.Popen(line, cwd=root, **QUIET) for line in lines]:
+            assert process.wait() == 0
+    seconds = time.perf_counter() - start
+    with Gradebook(f"sqlite:///{root}/gradebook.db", "") as book:
+        assert all(book.find_submission(name, student).score > 0 for student in students)
+    return seconds
+
+
+def stock_start_up(root):
+    """Seconds that stock's two commands take on nobody, which a whole class would pay only once."""
+    start = time.perf_counter()
+    name = next(root.glob("source/*")).name
+    for step in ("autograde", "generate_feedback"):  # all the work is done, so each skips it
+        subprocess.run([*NBGRADER, step, name], cwd=root, check=True, **QUIET)
+    return time.perf_counter() - start
+
+
+def main(arguments=()):
+    os.environ["PATH"] += f"{os.pathsep}{Path(sys.executable).parent}"  # nbgrader calls alembic
+    parts = list(arguments) or [*"12345", "large"]
+    print(
+        f"Seconds for a class of {CLASS}. Stock is its start-up plus {CLASS} times its cost of one."
+    )
+    print("level   abkit   stock  ratio   stock x2  ratio   grader MB  all MB")
+    for level in (part for part in parts if part != "large"):
+        with tempfile.TemporaryDirectory() as folder:
+            assignment = make_class(Path(folder, "ours"), level, CLASS)
+            ours, own, everything = time_abkit(assignment)
+            samples = [time_stock(assignment, Path(folder, f"stock{n}"), n) for n in (1, 2)]
+            start_up = stock_start_up(Path(folder, "stock1"))
+            one, two = (start_up + (s - start_up) * CLASS / SAMPLE for s in samples)
+        print(
+            f"{level:>5} {ours:7.1f} {one:7.0f} {one / ours:5.0f}x {two:10.0f} {two / ours:5.0f}x"
+            f" {own:11.0f} {everything:7.0f}",
+            flush=True,
+        )
+    if "large" in parts:
+        for size in (CLASS, LARGE_CLASS):
+            with tempfile.TemporaryDirectory() as folder:
+                assignment = make_class(Path(folder), "2", size)
+                seconds, own, everything = time_abkit(assignment)
+                again = time_abkit(assignment)[0]
+            print(
+                f"Level 2, {size:,} students: {seconds:.1f} s, {1000 * seconds / size:.0f} ms each;"
+                f" grader {own:.0f} MB, all {everything:.0f} MB; again, unchanged, {again:.1f} s"
+            )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
