@@ -98,9 +98,30 @@ def test_there_are_enough_welds_for_a_bell_curve():
     assert all(g.cases * min(g.recall, 1 - g.recall) >= 5 for g in draws("1.8"))
 
 
+def test_cases_may_be_solved_for_from_a_rounded_standard_error():
+    for n, g in enumerate(draws("1.8")[:300]):
+        se = float(f"{g.recall_se:.3g}")
+        target = float(f"{se / g.sharper:.3g}") / 100
+        cases = math.ceil(g.recall * (1 - g.recall) / target**2)
+        assert verdict("1.8", "sharper_cases", cases, f"student {n}").status == "right"
+        extra = g.cases * (g.sharper**2 - 1)
+        assert verdict("1.8", "sharper_cases", extra, f"student {n}").status == "wrong"
+
+
+def test_days_rounded_down_are_refused():
+    for n, g in enumerate(draws("1.9")[:300]):
+        assert verdict("1.9", "test_days", g.test_days - 1, f"student {n}").status == "wrong"
+
+
+def test_handovers_measured_against_b_are_refused():
+    for n, g in enumerate(draws("1.6")[:300]):
+        change = float(f"{100 * (g.rate_a - g.rate_b) / (1 - g.rate_b):.3g}")
+        assert verdict("1.6", "handover_percent", change, f"student {n}").status == "wrong"
+
+
 def test_a_fortnight_is_too_short_and_whole_scams_are_accepted():
     for n, g in enumerate(draws("1.9")):
-        assert g.cases_in_fortnight < g.cases_per_arm and 14 < g.test_days < 500
+        assert g.cases_in_fortnight < g.cases_per_arm and 14 < g.test_days < 200
         whole = math.floor(g.cases_in_fortnight)
         assert verdict("1.9", "cases_in_fortnight", whole, f"student {n}").status == "right"
 
@@ -132,6 +153,7 @@ def test_figures_in_lesson_0():
         "61% power": stats.paired_power(0.05, 0.15, 300),
     }.items():
         assert_quoted(LESSONS[0], words, value)
+    assert "eight more days" in prose(LESSONS[0]) and math.ceil(pairs / (300 / 14)) == 14 + 8
 
 
 def test_figures_in_lesson_1():

@@ -215,7 +215,8 @@ read_the_formula = Exercise(
                 "a": (
                     "n read as the total",
                     "A test planned that way has far less power than it promises. Each term in the"
-                    " bracket is divided by n. Whose sample is that?",
+                    " bracket, divided by n, is the variance of one observed rate. Whose sample is"
+                    " that rate measured on?",
                 ),
                 "c": (
                     "n read as successes",

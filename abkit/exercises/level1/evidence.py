@@ -138,24 +138,24 @@ _MISREADINGS = {
     ),
     "b": (
         "a useful gain ruled out too soon",
-        "That reading needs an interval that holds zero and stops short of the bar. Check both.",
+        "That reading needs an interval that holds zero and stops short of 2 points. Check both.",
     ),
     "c": (
         "an informative interval called empty",
-        "That reading needs an interval that holds both zero and the bar. Does this one rule out"
+        "That reading needs an interval that holds both zero and 2 points. Does this one rule out"
         " either of them?",
     ),
     "d": (
         "a gain called real but small",
-        "That reading needs both ends to lie between zero and the bar. Check each end in turn.",
+        "That reading needs both ends to lie between zero and 2 points. Check each end in turn.",
     ),
     "e": (
         "a gain called real and perhaps enough",
-        "That reading needs an interval that leaves out zero and holds the bar. Check both.",
+        "That reading needs an interval that leaves out zero and holds 2 points. Check both.",
     ),
     "f": (
         "a gain called enough too soon",
-        "A gain is shown to be enough only when even the lower end clears the bar. Look there.",
+        "A gain is shown to be enough only when even the lower end clears 2 points. Look there.",
     ),
 }
 
@@ -172,17 +172,17 @@ read_four_intervals = Exercise(
     "1.14",
     reread=Section(1, "Reading an interval"),
     hints=[
-        "Sketch a line with marks at zero and at the bar, and draw each interval on it.",
+        "Sketch a line with marks at zero and at 2 points, and draw each interval on it.",
         "Ignore the observed lift. Ask of each interval whether it holds zero, and whether it holds"
-        " the bar. For a mark that it does not hold, ask which side it lies on.",
+        " 2 points. For a mark that it does not hold, ask which side it lies on.",
     ],
     parts=[
         _reading(
             "search",
             "e",
             f=(
-                "estimate compared with the bar",
-                "The observed lift clears the bar, but the true one may lie anywhere in the"
+                "estimate taken for the true lift",
+                "The observed lift is large enough, but the true one may lie anywhere in the"
                 " interval. Rejecting zero does not show that a lift is large enough.",
             ),
         ),
@@ -201,7 +201,7 @@ read_four_intervals = Exercise(
             f=(
                 "significant taken for important",
                 "The result is significant, but that only sets it apart from zero. Now compare the"
-                " interval with the bar.",
+                " interval with the lift that is worth having.",
             ),
         ),
         _reading(

@@ -77,6 +77,12 @@ points_and_percent = Exercise(
                     "{value} is the change in points. For percent, compare it with the handover"
                     " rate that the team started from.",
                 ),
+                Mistake(
+                    "relative to B",
+                    lambda g: -g.lift_points / (1 - g.rate_b),
+                    "{value} measures the change against B's handover rate, which overstates a"
+                    " fall. Which rate did the team start from?",
+                ),
             ],
         ),
         Number(
@@ -211,8 +217,8 @@ accuracy_and_recall = Exercise(
                 ),
                 "new": (
                     "accuracy trusted on a rare class",
-                    "It beats the old filter on accuracy, but there are three in the race. Count"
-                    " the errors of each, however useless it seems.",
+                    "Accuracy takes no notice of how useful a filter is. It only counts errors, of"
+                    " both kinds. Add them up for each filter.",
                 ),
             },
         ),
@@ -298,6 +304,7 @@ how_noisy = Exercise(
             "sharper_cases",
             "the cases for a sharper estimate",
             lambda g: g.cases * g.sharper**2,
+            rel=0.015,  # Room to solve for n from a rounded standard error.
             mistakes=[
                 Mistake(
                     "noise taken as inverse to n",
@@ -373,7 +380,6 @@ cases_and_posts = Exercise(
             "cases_in_fortnight",
             "the scams in one arm after 14 days",
             lambda g: 14 * g.posts_per_day / 2 / g.one_in,
-            rel=0.012,  # Room to round down to a whole scam.
             mistakes=[
                 Mistake(
                     "both arms' total",

@@ -10,7 +10,7 @@ def _support_bot(dice: Dice) -> dict[str, Any]:
     rate_a = dice.uniform(0.12, 0.35, 3)
     return {
         "rate_a": rate_a,
-        "rate_b": dice.uniform(1.1 * rate_a, 1.45 * rate_a, 3),
+        "rate_b": dice.uniform(1.25 * rate_a, 1.6 * rate_a, 3),
         "promised_percent": dice.integer(12, 60),
     }
 
@@ -25,9 +25,9 @@ def _defect_detector(dice: Dice) -> dict[str, Any]:
 
 def _scam_filter(dice: Dice) -> dict[str, Any]:
     return {
-        "cases_per_arm": dice.integer(800, 3000, 10),
-        "one_in": dice.integer(500, 2000, 50),
-        "posts_per_day": dice.integer(25_000, 50_000, 1000),
+        "cases_per_arm": dice.integer(1200, 3000, 10),
+        "one_in": dice.integer(500, 1250, 50),
+        "posts_per_day": dice.integer(40_000, 70_000, 1000),
     }
 
 
