@@ -11,7 +11,7 @@ from abkit import data, explorers, stats
 from abkit.exercises import mark
 from abkit.exercises.master import read_master
 from abkit.exercises.samples import reference_answer
-from abkit.workbook.answers import example_arguments
+from abkit.workbook.answers import collect_function, example_arguments
 from tests.course.catalogue import KEYS, LESSONS, assert_quoted, master_of, prose
 
 
@@ -72,6 +72,7 @@ def test_each_mistaken_sample_size_is_named(mistake, with_exact_z, with_rounded_
 def test_an_interval_worked_by_hand_is_right():
     assert all_right("3.2", se_diff=0.003542, lift_low=-0.000943, lift_high=0.012943)
     assert all_right("3.2", se_diff=0.00354, lift_low=-0.000938, lift_high=0.0129)
+    assert all_right("3.2", se_diff=0.0035, lift_low=-0.0009, lift_high=0.0129)
     assert all_right("3.2", uneven_se=0.0116, uneven_low=-0.0028, uneven_agrees=False)
 
 
@@ -95,10 +96,46 @@ def test_cases_are_not_taken_for_transactions():
     assert parts["transactions_per_arm"].mistake == "cases for transactions"
 
 
+def test_a_long_test_is_rounded_up_to_the_day():
+    def days(cases, given):
+        values = {"cases_per_arm": cases, "segment_transactions": 250 * cases}
+        return verdicts("3.4", **values, segment_days=given)["segment_days"]
+
+    assert days(1470, 307).status == days(1468, 306).status == "right"
+    assert days(1470, 306).mistake == days(1472, 306.7).mistake == "not rounded up"
+
+
+@pytest.mark.parametrize(
+    ("exercise", "part", "value", "mistake"),
+    [
+        ("3.12", "bar_percent", 46.1, "sample's rate for the true one"),
+        ("3.14", "honest_pvalue", 0.1115, "m for m − 1"),
+        ("3.14", "false_alarm_rate", 0.611, "design effect applied to the SE"),
+        ("3.14", "false_alarm_rate", 0.159, "one tail"),
+        ("3.15", "flagged_tests", 1024, "one degree of freedom for every test"),
+    ],
+)
+def test_a_natural_slip_is_named(exercise, part, value, mistake):
+    assert verdicts(exercise, **{part: value})[part].mistake == mistake
+
+
+def test_simulating_the_unpooled_test_is_refused_and_named():
+    def unpooled(p_a, p_b, n, alpha, runs, seed):
+        a, b = np.random.RandomState(seed).binomial(n, [p_a, p_b], (runs, 2)).T / n
+        se = np.sqrt((a * (1 - a) + b * (1 - b)) / n)
+        return np.mean(np.abs(b - a) > sp.norm.isf(alpha / 2) * se)
+
+    key = KEYS["3.9"]
+    entry = collect_function(key.parts[0].field, {"simulated_power": unpooled}, key.hidden)
+    verdict = verdicts("3.9", simulated_power=entry["value"])["simulated_power"]
+    assert verdict.mistake == "unpooled test where pooled is asked for"
+
+
 def test_each_shadow_pilot_favours_b_and_pairing_pays():
     for g in draws("3.5"):
         recall = (g.both + g.only_a) / (g.both + g.only_a + g.only_b + g.neither)
-        assert g.only_b > g.only_a and g.gain < g.disagreement < 0.35
+        lead = (g.only_b - g.only_a) / (g.both + g.only_a + g.only_b + g.neither)
+        assert 1.5 * g.gain < lead < g.disagreement < 0.35
         assert 200 < g.paired_cases < stats.sample_size(recall, recall + g.gain)
         assert g.shadow_days >= 7
 

@@ -10,7 +10,7 @@ import numpy as np
 from abkit import stats
 from abkit.exercises.functions import Case, Function
 from abkit.exercises.key import Exercise, Section
-from abkit.exercises.level3.planning import NORMAL, variance
+from abkit.exercises.level3.planning import NORMAL, Z_ALPHA, variance
 from abkit.exercises.parts import Choice, Mistake, Number
 
 SUGGESTIONS = (15_000, 60_000, 15_480, 60_000)
@@ -20,6 +20,11 @@ STRAY = "a stray alarm taken for the fault"
 def _pvalue(inflation: float) -> float:
     """The readout's p-value, with its standard error multiplied by `inflation`."""
     return 2 * NORMAL.cdf(-stats.z_test(*SUGGESTIONS).statistic / inflation)
+
+
+def _false_alarms(spread: float) -> float:
+    """How often a z with this standard deviation passes the bar."""
+    return 2 * NORMAL.cdf(-Z_ALPHA / spread)
 
 
 def _design_effect(g: Any) -> float:
@@ -80,6 +85,12 @@ TOO_SURE = Exercise(
                     " met the same fate. They are only partly alike: use the correlation.",
                 ),
                 Mistake(
+                    "m for m − 1",
+                    lambda g: _pvalue(math.sqrt(_design_effect(g) + g.icc)),
+                    "{value} has m in the design effect, where m − 1 belongs. A suggestion is"
+                    " correlated with each of the developer's other suggestions.",
+                ),
+                Mistake(
                     "one tail",
                     lambda g: _pvalue(math.sqrt(_design_effect(g))) / 2,
                     "{value} is the area of one tail. The test is two-sided.",
@@ -89,7 +100,7 @@ TOO_SURE = Exercise(
         Number(
             "false_alarm_rate",
             "how often the readout's method rejects in an A/A test",
-            lambda g: 2 * NORMAL.cdf(NORMAL.inv_cdf(0.025) / math.sqrt(_design_effect(g))),
+            lambda g: _false_alarms(math.sqrt(_design_effect(g))),
             unit="proportion",
             mistakes=[
                 Mistake(
@@ -103,6 +114,18 @@ TOO_SURE = Exercise(
                     lambda g: 0.05 * _design_effect(g),
                     "{value} scales α itself, but a tail's area does not grow in step with the"
                     " variance. Find how many true standard errors away the bar of 1.96 stands.",
+                ),
+                Mistake(
+                    "design effect applied to the SE",
+                    lambda g: _false_alarms(_design_effect(g)),
+                    "{value} takes the design effect for the standard deviation of their z. It is"
+                    " the variance that grows by that factor.",
+                ),
+                Mistake(
+                    "one tail",
+                    lambda g: _false_alarms(math.sqrt(_design_effect(g))) / 2,
+                    "{value} counts the false wins for one arm only. Their test rejects in both"
+                    " directions.",
                 ),
             ],
         ),
@@ -207,12 +230,12 @@ def _tests() -> list[tuple[str, int, float]]:
 
 
 @cache
-def _flagged(alpha: float = 0.001, lost_df: int = 1) -> Counter[str]:
+def _flagged(alpha: float = 0.001, lost_df: int = 1, df: int | None = None) -> Counter[str]:
     """The tests on each day whose split is rejected."""
     from scipy.special import chdtrc
 
     days, arms, chi_squared = map(np.array, zip(*_tests(), strict=True))
-    return Counter(days[chdtrc(arms - lost_df, chi_squared) < alpha].tolist())
+    return Counter(days[chdtrc(df or arms - lost_df, chi_squared) < alpha].tolist())
 
 
 @cache
@@ -270,6 +293,12 @@ UPWORTHY = Exercise(
                     lambda g: _flagged(lost_df=0).total(),
                     "{value} comes from as many degrees of freedom as arms, which misses some"
                     " broken splits. Once the total is known, the last arm's count is fixed.",
+                ),
+                Mistake(
+                    "one degree of freedom for every test",
+                    lambda g: _flagged(df=1).total(),
+                    "{value} gives every test one degree of freedom, which suits two arms. Most of"
+                    " these have more, and each arm adds to χ² even when the split is fair.",
                 ),
             ],
         ),

@@ -1,5 +1,7 @@
 """Rare events: the fraud example with split traffic, in a riskier segment, and paired."""
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
 from abkit import stats
@@ -14,6 +16,14 @@ from abkit.exercises.level3.planning import (
     size_by,
 )
 from abkit.exercises.parts import Choice, Count, Method, Mistake, Number
+
+
+class Days(Count):
+    """A duration. However long it is, only the next whole day is right."""
+
+    def _ranges(self, target: float) -> Iterator[tuple[int, tuple[float, float]]]:
+        days = math.ceil(round(target, 9))
+        yield 0, (days, days)
 
 
 def _cases_in_two_weeks(g: Any) -> float:
@@ -87,7 +97,7 @@ SPLIT_TRAFFIC = Exercise(
                 ),
             ],
         ),
-        Count(
+        Days(
             "days_needed",
             "the days that the test takes",
             lambda g: stats.duration(g.transactions_per_arm, g.per_day).days,
@@ -152,7 +162,7 @@ RISKY_SEGMENT = Exercise(
                 ),
             ],
         ),
-        Count(
+        Days(
             "segment_days",
             "the days that the segment's test takes",
             lambda g: (
@@ -266,9 +276,17 @@ SHADOW_TEST = Exercise(
                     "{value} uses z for α alone, so a real gain would be missed half the time. The"
                     " formula has a second term, for power.",
                 ),
+                Mistake(
+                    "sized on the pilot's gain",
+                    lambda g: stats.paired_sample_size(
+                        (g.only_b - g.only_a) / _pilot_cases(g), g.disagreement, round_up=False
+                    ),
+                    "{value} is sized for the gain that B showed on the old cases. B was chosen on"
+                    " those, so they flatter it. Plan for the smallest gain that matters.",
+                ),
             ],
         ),
-        Count(
+        Days(
             "shadow_days",
             "the days that the shadow test takes",
             lambda g: stats.duration(g.paired_cases, g.cases_per_day, paired=True).days,
@@ -288,8 +306,8 @@ SHADOW_TEST = Exercise(
             "a",
             mistakes={
                 "b": (
-                    "false alarms taken to need live traffic",
-                    "B scores the honest transactions too, so its false alarms can be counted from"
+                    "false flags taken to need live traffic",
+                    "B scores the honest transactions too, so its false flags can be counted from"
                     " the log. What needs B's decisions to take effect?",
                 ),
                 "c": (

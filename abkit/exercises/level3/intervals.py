@@ -114,7 +114,13 @@ INTERVAL = Exercise(
             EVEN,
             "se_diff",
             -1,
-            also=_other_intervals("low"),
+            also=[
+                *_other_intervals("low"),
+                Method(
+                    "rounding to four decimal places",
+                    lambda g: round(_lift(EVEN) - Z_ALPHA * g.se_diff, 4),
+                ),
+            ],
         ),
         _end(
             "lift_high",

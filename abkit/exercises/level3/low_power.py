@@ -4,10 +4,13 @@ import math
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from abkit import stats
 from abkit.exercises.functions import Case, Function
 from abkit.exercises.key import Exercise, Section
 from abkit.exercises.level3.planning import (
+    NORMAL,
     Z_ALPHA,
     Z_SUM,
     other_formulas,
@@ -24,6 +27,17 @@ MEN = {"p_a": 0.0051, "p_b": 0.0067, "n": 10_000}
 
 def _exact(p_a: float, p_b: float, n: int, alpha: float, *_: int, **options: Any) -> float:
     return stats.exact_power(p_a, p_b, n, alpha=alpha, **options)
+
+
+def _unpooled_power(p_a: float, p_b: float, n: int, alpha: float, *_: int) -> float:
+    """The exact power of the z-test that gives each arm its own variance."""
+    from scipy.stats import binom
+
+    counts = np.arange(n + 1)
+    a, b = np.meshgrid(counts / n, counts / n, indexing="ij", sparse=True)
+    se = np.sqrt((a * (1 - a) + b * (1 - b)) / n)
+    rejects = np.abs(b - a) > NORMAL.inv_cdf(1 - alpha / 2) * se
+    return float(binom.pmf(counts, n, p_a) @ rejects @ binom.pmf(counts, n, p_b))
 
 
 def _simulation_noise(p_a: float, p_b: float, n: int, alpha: float, runs: int, seed: int) -> float:
@@ -45,6 +59,7 @@ SIMULATED_POWER = Exercise(
                 Case("two equal rates", 0.1, 0.1, 200, 0.05, RUNS, 3),
                 Case("a smaller alpha", 0.10, 0.20, 200, 0.01, RUNS, 4),
                 Case("events so rare that some runs have none", 0.002, 0.02, 100, 0.05, RUNS, 5),
+                Case("so few users that pooling matters", 0.3, 0.7, 12, 0.01, RUNS, 6),
             ],
             mistakes=[
                 Mistake(
@@ -72,6 +87,12 @@ SIMULATED_POWER = Exercise(
                     " events are rare. Draw the counts, and test each pair.",
                 ),
                 Mistake(
+                    "unpooled test where pooled is asked for",
+                    _unpooled_power,
+                    "Your function gives each arm its own variance, which rejects more readily"
+                    " when the arms are small. The test here pools the two counts into one rate.",
+                ),
+                Mistake(
                     "β for power",
                     lambda *plan: 1 - _exact(*plan),
                     "Your function returns the share of runs that miss the lift. Power is the"
@@ -84,8 +105,8 @@ SIMULATED_POWER = Exercise(
         "`rng.binomial(n, p_a, runs)` draws arm A's successes for every run at once.",
         "The pooled z-test works on whole arrays, so you need no loop. The mean of an array of"
         " True and False is the share that are True.",
-        "To avoid dividing 0 by 0, reject where `abs(lift) > z * se`. With no successes both sides"
-        " are 0, and the run does not reject.",
+        "To avoid dividing 0 by 0, reject where `abs(lift) > z * se`. When both counts are 0, so"
+        " are both sides, and the run does not reject.",
     ],
 )
 
@@ -221,6 +242,12 @@ WINNERS_CURSE = Exercise(
                     "{value} is in percentage points. To set it beside a relative lift, divide by"
                     " the control's true rate.",
                 ),
+                Mistake(
+                    "sample's rate for the true one",
+                    lambda g: 100 * Z_ALPHA * _true_se(g) / _sample_rates(g)[0],
+                    "{value} divides by A's rate in the sample. The bar is to be set beside the"
+                    " true lift, so divide by A's true rate.",
+                ),
             ],
         ),
         Number(
@@ -257,12 +284,12 @@ WINNERS_CURSE = Exercise(
                 "c": (
                     "stricter α taken for a cure",
                     "A stricter α raises the bar, so the results that clear it are luckier still."
-                    " What would make luck matter less?",
+                    " Which figure passes through no filter?",
                 ),
                 "d": (
                     "winners averaged",
-                    "Averaging removes noise, but every winner is pushed the same way, so the bias"
-                    " stays. What escapes the filter?",
+                    "Averaging removes noise, but the repeats that are left were all pushed the"
+                    " same way, so the bias stays. What escapes the filter?",
                 ),
             },
         ),

@@ -7,13 +7,16 @@ from abkit.workbook.dice import Dice
 
 
 def _shadow_pilot(dice: Dice) -> dict[str, Any]:
-    only_a = dice.integer(18, 60)
+    both, only_a, neither = dice.integer(210, 330), dice.integer(18, 45), dice.integer(80, 160)
+    gain = dice.uniform(0.02, 0.045, 3)
+    # B looks about twice as good in the pilot as it needs to be.
+    lead = round(gain * dice.uniform(1.8, 2.4, 2) * (both + 2 * only_a + neither))
     return {
-        "both": dice.integer(210, 330),
+        "both": both,
         "only_a": only_a,
-        "only_b": only_a + dice.integer(6, 24),
-        "neither": dice.integer(80, 160),
-        "gain": dice.uniform(0.02, 0.045, 3),
+        "only_b": only_a + lead,
+        "neither": neither,
+        "gain": gain,
         "cases_per_day": dice.integer(12, 40),
     }
 
