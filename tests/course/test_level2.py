@@ -19,9 +19,9 @@ from tests.course.catalogue import KEYS, LESSONS, assert_quoted, master_of, pros
 SIMULATION = KEYS["2.12"].parts[0]
 
 
-def verdicts(exercise, **values):
+def verdicts(exercise, who="", **values):
     """Each part's verdict, when these values stand in for the right ones."""
-    answer = reference_answer(KEYS[exercise])
+    answer = reference_answer(KEYS[exercise], who)
     answer["parts"] |= {name: {"value": value} for name, value in values.items()}
     return {part.name: part for part in mark(KEYS[exercise], answer).parts}
 
@@ -50,6 +50,10 @@ def alarm_chance(rate, n, copies):
         ("2.2", "p_value", 0.091),
         ("2.2", "reject", "No"),
         ("2.2", "reject", False),
+        ("2.9", "latency_df", 4),
+        ("2.9", "latency_df", 5),
+        ("2.9", "latency_p", 0.105),
+        ("2.9", "latency_p", 0.0912),
         ("2.13", "p_all", 0.6541),
         ("2.13", "p_men", 0.0315),
         ("2.13", "p_women", 1),
@@ -72,6 +76,11 @@ def test_a_continuity_correction_is_accepted_and_named():
         ("2.1", "rate_b", 5.6, "percentage for proportion"),
         ("2.2", "p_value", 0.0451, "one tail"),
         ("2.2", "z", -1.694, "arms swapped"),
+        ("2.2", "p_value", 1.91, "the larger side doubled"),
+        ("2.7", "split_p", 0, "p rounded to 0"),
+        ("2.8", "headline_chi2", 27.234, "click rates tested for the split"),
+        ("2.8", "headline_p", 0, "p rounded to 0"),
+        ("2.9", "latency_p", 1.905, "the larger side doubled"),
         ("2.9", "latency_p", 0.0176, "Student's test"),
         ("2.13", "men_lift", 0.5, "proportion for percentage"),
     ],
@@ -110,9 +119,32 @@ def test_uneven_arms_suit_the_normal_curve_and_give_every_verdict():
     assert len(calls) == 3 and min(calls.values()) > 250
 
 
+@pytest.mark.parametrize("digits", [3, 4])
+def test_uneven_arms_may_be_worked_in_rounded_steps_with_a_table(digits):
+    def rounded(value):
+        return float(f"{value:.{digits}g}")
+
+    for n, g in enumerate(draws("2.4")[:100]):
+        pooled = rounded((g.x_a + g.x_b) / (g.n_a + g.n_b))
+        se = rounded((pooled * (1 - pooled) * (1 / g.n_a + 1 / g.n_b)) ** 0.5)
+        z = rounded((rounded(g.x_b / g.n_b) - rounded(g.x_a / g.n_a)) / se)
+        p = rounded(2 * sp.norm.sf(round(abs(z), 2)))
+        marked = verdicts("2.4", f"student {n}", ramp_pooled=pooled, ramp_se=se, ramp_z=z, ramp_p=p)
+        assert {part.status for part in marked.values()} == {"right"}, n
+
+
+def test_an_uncapped_exact_test_is_named_though_it_handles_no_disagreements():
+    def uncapped(a, b):
+        return 2 * sp.binom.cdf(min(a, b), a + b, 0.5) if a + b else 1.0
+
+    marked = verdicts("2.11", exact_mcnemar=KEYS["2.11"].parts[0].results_of(uncapped))
+    assert marked["exact_mcnemar"].mistake == "not capped at 1"
+
+
 def test_shares_are_ordered_and_give_whole_users():
     for g in draws("2.6"):
         assert 0 < g.ranker_share < g.search_share <= 0.5 < g.later_share < 1
+        assert g.moved_back != pytest.approx(g.both_own_salts, rel=0.03)
         for users in (g.both_own_salts, g.both_one_salt, g.moved_to_b, g.moved_back):
             assert users == pytest.approx(round(users))
 
@@ -194,7 +226,10 @@ def test_figures_in_the_lesson():
 
 
 def test_claims_in_the_lesson():
+    arm = sp.binom(6000, 0.054)
+    null_share = 2 * arm.pmf(np.arange(600)) @ arm.sf(np.arange(600) + 47)
     for words, holds in [
+        ("a little below the simulated share", 0.0525 < null_share < 0.06),
         ("B wins handsomely", stats.z_test(10_100, 200_000, 9980, 188_000).pvalue < 0.001),
         ("Less than once in a thousand", 2 * sp.binom.cdf(9700, 50_000, 0.2) < 0.001),
         ("Little more than once in a hundred", 0.01 < sp.binomtest(20, 60).pvalue < 0.015),

@@ -1,5 +1,6 @@
 """Exercise 2.9: Welch's test on a continuous metric."""
 
+from collections.abc import Callable
 from math import floor, hypot, sqrt
 from typing import Any
 
@@ -56,8 +57,8 @@ def _df(g: Any) -> float:
     return hypot(se_a, se_b) ** 4 / (se_a**4 / (n_a - 1) + se_b**4 / (n_b - 1))
 
 
-def _pvalue(g: Any) -> float:
-    return 2 * stdtr(g.latency_df, -abs(g.latency_t))
+def _pvalue(g: Any, rounding: Callable[[float], float] = float) -> float:
+    return 2 * stdtr(rounding(g.latency_df), -abs(g.latency_t))
 
 
 WELCH = Exercise(
@@ -111,7 +112,10 @@ WELCH = Exercise(
             "latency_df",
             "Welch's degrees of freedom",
             _df,
-            also=[Method("rounding down, as for a printed table", lambda g: floor(_df(g)))],
+            also=[
+                Method("rounding down, as for a printed table", lambda g: floor(_df(g))),
+                Method("rounding to a whole number", lambda g: round(_df(g))),
+            ],
             mistakes=[
                 Mistake(
                     "Student's degrees of freedom",
@@ -126,6 +130,10 @@ WELCH = Exercise(
             "the two-sided p-value",
             _pvalue,
             unit="proportion",
+            also=[
+                Method("degrees of freedom rounded down", lambda g: _pvalue(g, floor)),
+                Method("degrees of freedom rounded to a whole number", lambda g: _pvalue(g, round)),
+            ],
             mistakes=[
                 *tail_mistakes(_pvalue),
                 Mistake(

@@ -132,8 +132,8 @@ SHADOW = Exercise(
                 ),
                 "c": (
                     "test chosen by its result",
-                    "Taking the smaller of two p-values raises the false alarms. The way the data"
-                    " were collected picks the test, before you see any result.",
+                    "Taking the smaller of two p-values raises the false alarms. What could have"
+                    " settled the choice before you saw any result?",
                 ),
                 "d": (
                     "the cautious test taken as the sound one",
@@ -186,7 +186,7 @@ EXACT = Exercise(
                 ),
                 Mistake(
                     "not capped at 1",
-                    lambda a, b: 2 * _at_most(min(a, b), a + b),
+                    lambda a, b: 2 * _at_most(min(a, b), a + b) if a + b else 1,
                     "With equal counts your p-value is above 1, because the two tails share the"
                     " middle outcome. Cap it.",
                 ),
@@ -204,7 +204,7 @@ EXACT = Exercise(
                 ),
                 Mistake(
                     "the observed split left out",
-                    lambda a, b: 2 * _at_most(min(a, b) - 1, a + b),
+                    lambda a, b: 2 * _at_most(min(a, b) - 1, a + b) if a + b else 1,
                     "Your tail leaves out the split that was seen, so p is too small. Note that"
                     " `sf(k)` means more than k, and not k or more.",
                 ),

@@ -122,6 +122,7 @@ POOL = Exercise(
 )
 
 _CORRECTED = "a continuity correction, which R applies by default"
+_TABLE = "a table, with z to two decimals"
 
 FINISH = Exercise(
     "2.2",
@@ -170,7 +171,7 @@ FINISH = Exercise(
             unit="proportion",
             also=[
                 Method(_CORRECTED, lambda g: stats.z_test(*_counts(g), method="continuity").pvalue),
-                Method("a table, with z to two decimals", lambda g: two_sided(round(g.z, 2))),
+                Method(_TABLE, lambda g: two_sided(round(g.z, 2))),
             ],
             mistakes=[
                 *tail_mistakes(lambda g: two_sided(g.z)),
@@ -309,6 +310,16 @@ def _ramp_se(g: Any) -> float:
     return _se(g.ramp_pooled, g.n_a, g.n_b)
 
 
+def _rounded_rates(digits: int) -> Method:
+    """Two close rates lose figures when subtracted, so rounding them moves z a long way."""
+
+    def z(g: Any) -> float:
+        a, b = (float(f"{rate:.{digits}g}") for rate in (g.x_a / g.n_a, g.x_b / g.n_b))
+        return (b - a) / g.ramp_se
+
+    return Method(f"rates rounded to {digits} figures, though their difference keeps fewer", z)
+
+
 def _ramp_call(g: Any) -> str:
     if g.ramp_p >= 0.05:
         return "unclear"
@@ -361,12 +372,18 @@ UNEVEN = Exercise(
                 ),
             ],
         ),
-        Number("ramp_z", "the z statistic", lambda g: _lift(*_counts(g)) / g.ramp_se),
+        Number(
+            "ramp_z",
+            "the z statistic",
+            lambda g: _lift(*_counts(g)) / g.ramp_se,
+            also=[_rounded_rates(4), _rounded_rates(3)],
+        ),
         Number(
             "ramp_p",
             "the two-sided p-value",
             lambda g: two_sided(g.ramp_z),
             unit="proportion",
+            also=[Method(_TABLE, lambda g: two_sided(round(g.ramp_z, 2)))],
             mistakes=tail_mistakes(lambda g: two_sided(g.ramp_z)),
         ),
         Choice(

@@ -194,7 +194,7 @@ SALTS = Exercise(
                 "a": (
                     "hash() taken as uneven",
                     "On strings it spreads users evenly enough, so the counts would look fine."
-                    " Think of one user whose requests reach two servers.",
+                    " What else must an assignment do, besides giving B its share?",
                 ),
                 "c": (
                     "hash() taken as fresh on each call",
@@ -232,6 +232,12 @@ def _chi2_mistakes(chi2: Callable[[Any], float], df: int) -> list[Mistake]:
             lambda g: chdtr(df, chi2(g)),
             "{value} is the chance of a split closer to the plan than this one. You want the chance"
             " of one at least as far off: `sf`, not `cdf`.",
+        ),
+        Mistake(
+            "p rounded to 0",
+            lambda g: 0,
+            "A p-value of 0 says that chance could never give this split. Print it with `:.3g`,"
+            " and not to a fixed number of decimals.",
         ),
     ]
 
@@ -340,6 +346,13 @@ def _headline_rates() -> Any:
     return clicks / impressions
 
 
+def _click_rates_chi2() -> float:
+    """The χ² of the table of clicks and non-clicks."""
+    impressions, clicks = _headlines()
+    rate = clicks.sum() / impressions.sum()
+    return float(((clicks - rate * impressions) ** 2 / (rate * (1 - rate) * impressions)).sum())
+
+
 UPWORTHY = Exercise(
     "2.8",
     reread=Section(2, "Sample-ratio mismatch"),
@@ -373,7 +386,13 @@ UPWORTHY = Exercise(
                     lambda g: stats.srm_test(_headlines()[1]).statistic,
                     "{value} tests whether the clicks are even, and a better headline is meant to"
                     " get more of those. Test the count that the random split decides.",
-                )
+                ),
+                Mistake(
+                    "click rates tested for the split",
+                    lambda g: _click_rates_chi2(),
+                    "{value} tests whether the four click rates differ. That question comes"
+                    " second. First test the count that the random split decides.",
+                ),
             ],
         ),
         Number(

@@ -28,4 +28,10 @@ def tail_mistakes(pvalue: Callable[[Any], float]) -> list[Mistake]:
             "{value} is the area between the tails: the chance of a smaller gap than this one."
             " A p-value is the chance of a gap at least as large.",
         ),
+        Mistake(
+            "the larger side doubled",
+            lambda g: 2 - pvalue(g),
+            "{value} is above 1, so it cannot be a chance. You have doubled the larger side of the"
+            " curve. A tail runs from the statistic away from zero, whatever its sign.",
+        ),
     ]

@@ -97,8 +97,8 @@ AA_RUNS = Exercise(
             mistakes={
                 "a": (
                     "too few alarms taken as healthy",
-                    "α is a rate to be met, and not only a ceiling. Think what a test that is this"
-                    " hard to set off does with a real lift.",
+                    "α is a rate to be met, and not only a ceiling. How many alarms would a sound"
+                    " test raise, and what could keep z so close to zero?",
                 ),
                 "b": (
                     "too few alarms put down to luck",
@@ -131,7 +131,7 @@ def _campaign_p(name: str, *, tied: bool = False) -> Number:
     def pvalue(method: Any = "pooled") -> float:
         return stats.z_test(*_campaign(name), method=method).pvalue
 
-    one_tail, between = tail_mistakes(lambda g: pvalue())
+    one_tail, *others = tail_mistakes(lambda g: pvalue())
     no_gap = Mistake(
         "no gap taken as p = 0",
         lambda g: 0,
@@ -144,7 +144,7 @@ def _campaign_p(name: str, *, tied: bool = False) -> Number:
         lambda g: pvalue(),
         unit="proportion",
         also=[Method("a continuity correction", lambda g: pvalue("continuity"))],
-        mistakes=[one_tail, no_gap if tied else between],
+        mistakes=[one_tail, no_gap] if tied else [one_tail, *others],
     )
 
 
@@ -200,8 +200,8 @@ OPEN_BANDIT = Exercise(
             mistakes={
                 "a": (
                     "no evidence taken as no effect",
-                    "Failing to find a difference does not show that there is none. Set the SE"
-                    " beside the click rate: how large a lift could hide in that noise?",
+                    "Failing to find a difference does not show that it is small. That takes an"
+                    " SE well below any lift that matters. Set the SE beside the click rate.",
                 ),
                 "c": (
                     "p as the chance of H₀",

@@ -23,7 +23,8 @@ def _overlap(dice: Dice) -> dict[str, Any]:
         "users": dice.integer(100_000, 990_000, 10_000),
         "ranker_share": dice.integer(12, 28) / 100,
         "search_share": dice.integer(30, 50, 5) / 100,
-        "later_share": dice.integer(55, 70, 5) / 100,
+        # Never 1 − search_share, which would give two parts one answer.
+        "later_share": dice.integer(53, 68, 5) / 100,
     }
 
 
