@@ -70,6 +70,7 @@ def test_sound_answers_are_accepted(exercise, part, value):
         ("4.2", "ship_b", "yes", "ships on significance alone"),
         ("4.6", "significant_ever", 20, "left out those significant at the end"),
         ("4.13", "repaired_lift", 1.39, "stages added up"),
+        ("4.13", "repaired_lift", -0.363, "inverse-variance weights"),
     ],
 )
 def test_mistakes_are_named(exercise, part, value, mistake):
@@ -88,6 +89,58 @@ def test_the_worked_solution_fits_anyone_s_numbers(exercise):
     key = KEYS[exercise]
     for n in range(40):
         assert mark(key, collect(key.form, worked(exercise, f"student {n}"), {})).credit == 1
+
+
+def three(value):
+    return float(f"{value:.3g}")
+
+
+def rounded_evidence(g):
+    noise, spread = three(g.se_1**2), three(g.se_1**2 + g.tau**2)
+    exponent = three(g.tau**2 * g.lift_1**2 / (2 * noise * spread))
+    return three(three((noise / spread) ** 0.5) * np.exp(exponent))
+
+
+def rounded_users(g, z_sum=2.8):
+    rate = three(g.errors_a / g.n)
+    return np.ceil(2 * z_sum**2 * (1 - rate) / (rate * 0.182**2))
+
+
+@pytest.mark.parametrize(
+    ("exercise", "part", "work", "mistake"),
+    [
+        ("4.8", "evidence_1", rounded_evidence, None),
+        ("4.10", "log_ratio_se", lambda g: three((1 / g.errors_a + 1 / g.errors_b) ** 0.5), None),
+        ("4.10", "users_to_pass", rounded_users, None),
+        ("4.10", "users_to_pass", lambda g: rounded_users(g, 1.645 + 0.84), "one-sided constant"),
+        ("4.12", "cuped_users", lambda g: np.ceil(g.n * (three(g.cuped_se) / g.se) ** 2), None),
+    ],
+)
+def test_steps_rounded_to_three_figures_are_recognised(exercise, part, work, mistake):
+    key = KEYS[exercise]
+    for who in (f"student {n}" for n in range(15)):
+        answer = reference_answer(key, who)
+        answer["parts"][part] = {"value": float(work(key.solved(who)))}
+        verdict = next(p for p in mark(key, answer).parts if p.name == part)
+        assert verdict.mistake == mistake if mistake else verdict.status == "right"
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("srm_pvalue < 0.001", "srm_pvalue <= 0.001"),
+        ("lift_high < minimum_lift", "lift_high <= minimum_lift"),
+        ("lift_low > minimum_lift", "lift_low >= minimum_lift"),
+        ("low > margin", "low >= margin"),
+        ("high < margin", "high <= margin"),
+        ("high < margin", "abs(high) < margin"),
+    ],
+)
+def test_a_decision_with_one_wrong_comparison_is_refused(sound, faulty):
+    part, namespace = KEYS["4.14"].parts[0], {}
+    cell = next(c for c in read_master(MASTER) if c.id == "ex-4-14-answer")
+    exec(cell.source.replace(sound, faulty), namespace)
+    assert part.first_difference(part.results_of(namespace[part.name]), part.solve) is not None
 
 
 def test_a_sound_simulation_fails_less_than_once_in_ten_thousand():
@@ -176,6 +229,8 @@ def test_lesson_figures_on_deciding():
     tripped = binom.pmf(counts, 200_000, 0.002) @ binom.sf(counts * 11 // 10, 200_000, 0.002)
     change = stats.relative_lift_interval(400, 200_000, 428, 200_000, method="log")
     reach = 1.96 * (10_000 * 0.99 * 0.01) ** 0.5
+    latency = np.random.default_rng(4).lognormal(3.6, 0.5, size=(5, 10_000))
+    tail = stats.quantile_interval(latency[0], latency[1], relative=True)
     holm = stats.adjust_pvalues([0.003, 0.015, 0.03, 0.04])
     for words, value in {
         "0.012 | | 0.015": holm[0],
@@ -191,6 +246,8 @@ def test_lesson_figures_on_deciding():
         "862,303 users": stats.guardrail_sample_size(0.002),
         "rank 9,880": np.floor(9900 - reach),
         "rank 9,920": np.ceil(9900 + reach),
+        "differ by 2%": tail.estimate,
+        "reaches 7%": tail.high,
         "51% as many": 1 - 0.7**2,
     }.items():
         assert_quoted(LESSON, words, value)
@@ -265,7 +322,7 @@ def test_master_figures_on_deciding():
         "up by 225%": override.latency_change / 100,
         "rate by 150%": override.error_change / 100,
         "p = 0.031": stats.z_test(10_000, 200_000, 10_300, 200_000).pvalue,
-        "budget 22.5 times": override.latency_change / 10,
+        "is 22.5 times": override.latency_change / 10,
         "errors 15 times": override.error_change / 10,
         "rise of 123%": stats.rate_guardrail(400, 200_000, 1000, 200_000).low,
         "about 470 errors": round(0.003 * stats.guardrail_sample_size(0.003, margin=0.2), -1),

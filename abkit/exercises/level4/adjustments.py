@@ -194,6 +194,7 @@ CUPED = Exercise(
             "cuped_users",
             "users in each arm for the same precision with CUPED",
             lambda g: g.n * (1 - g.correlation**2),
+            rel=0.01,  # it may be worked out from a rounded `cuped_se`
             mistakes=[
                 Mistake(
                     "users saved",
@@ -319,6 +320,12 @@ RAMP = Exercise(
                     "{value} weights the stages by their traffic. That is a fair comparison too,"
                     " but noisier, as a stage with few users in B says little. Use the lesson's"
                     " weights.",
+                ),
+                Mistake(
+                    "inverse-variance weights",
+                    lambda g: _weighted_lift(g, _stage_errors(g) ** -2),
+                    "{value} weights each stage by one over its estimated variance. That escapes"
+                    " the paradox too, but the lesson's weights depend on the users alone.",
                 ),
             ],
         ),

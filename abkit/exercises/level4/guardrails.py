@@ -15,6 +15,8 @@ from abkit.exercises.parts import Choice, Count, Method, Mistake, Number
 
 Z = float(ndtri(0.975))
 STATUSES = ["pass", "fail", "inconclusive"]
+# Room for steps kept to three figures, and for leaving out 1/n when errors are rare.
+ROUNDED_STEPS = 0.01
 
 
 def _relative_change(name: str, label: str, a: float, b: float, gap: Mistake) -> Number:
@@ -50,7 +52,7 @@ OVERRIDE = Exercise(
     reread=Section(4, "Guardrails"),
     hints=[
         "A relative change is B minus A, divided by A. Multiply by 100 for percent.",
-        "Set each guardrail's change beside its budget. Does the rule let a win on the OEC pay for"
+        "Set each guardrail's change beside its margin. Does the rule let a win on the OEC pay for"
         " a breach?",
     ],
     parts=[
@@ -65,7 +67,7 @@ OVERRIDE = Exercise(
             Mistake(
                 "milliseconds for percent",
                 lambda g: 260 - 80,
-                "{value} is the change in milliseconds. The budget is a percentage of A's latency.",
+                "{value} is the change in milliseconds. The margin is a percentage of A's latency.",
             ),
         ),
         _relative_change(
@@ -80,7 +82,7 @@ OVERRIDE = Exercise(
                 "yes": (
                     "ships on significance alone",
                     "Significance says that the lift is unlikely to be noise. It says nothing of"
-                    " what B costs. Set each guardrail's change beside its budget.",
+                    " what B costs. Set each guardrail's change beside its margin.",
                 ),
             },
         ),
@@ -109,11 +111,12 @@ def _harm_end(end: str, sign: int, *mistakes: Mistake) -> Number:
         f"the {end} end of the interval for the relative change",
         lambda g: 100 * (ratio(g, g.log_ratio_se) - 1),
         unit="percent",
+        rel=ROUNDED_STEPS,
         also=[
-            Method("the score interval", lambda g: 100 * getattr(_score_interval(g), end)),
+            # Once rounded, the two often cannot be told apart.
             Method(
-                "the short form for rare events",
-                lambda g: 100 * (ratio(g, math.sqrt(1 / g.errors_a + 1 / g.errors_b)) - 1),
+                "the log interval or the score interval, which nearly agree",
+                lambda g: 100 * getattr(_score_interval(g), end),
             ),
         ],
         mistakes=[
@@ -155,6 +158,7 @@ NOISY = Exercise(
             "log_ratio_se",
             "the standard error of the log of the ratio of error rates",
             _log_se,
+            rel=ROUNDED_STEPS,
             mistakes=[
                 Mistake(
                     "no square root",
@@ -212,7 +216,14 @@ NOISY = Exercise(
             "users_to_pass",
             "users in each arm for an unchanged rate to pass",
             _users_to_pass,
+            rel=ROUNDED_STEPS,
             mistakes=[
+                Mistake(
+                    "one-sided constant",
+                    lambda g: _users_to_pass(g, alpha=0.1),
+                    "{value} plans for a one-sided test at 5%, as some teams do. This guardrail is"
+                    " read from the end of a 95% interval, which leaves 2.5% in that tail.",
+                ),
                 Mistake(
                     "no power term",
                     lambda g: _users_to_pass(g, power=0.5),
@@ -409,6 +420,10 @@ DECISION = Exercise(
                 Case("a loss and an inconclusive guardrail", (-0.009, -0.001), 0.0, [_OPEN], 0.5),
                 Case("a lift's end exactly on its line", (0.0, 0.01), 0.0, [_SAFE], 0.5),
                 Case("a guardrail's end exactly on its line", _WIN, 0.0, [(0.0, 0.1, 0.1)], 0.5),
+                Case("a lift that just reaches the minimum", (-0.01, 0.0), 0.0, [_SAFE], 0.5),
+                Case("a guardrail that starts at its margin", _WIN, 0.0, [(0.1, 0.2, 0.1)], 0.5),
+                Case("a split exactly on its threshold", _WIN, 0.0, [_SAFE], 0.001),
+                Case("a guardrail that improves a lot", _WIN, 0.0, [(-0.3, -0.15, 0.1)], 0.5),
             ],
             mistakes=[
                 Mistake(

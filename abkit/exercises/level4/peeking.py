@@ -362,8 +362,8 @@ PRICE = Exercise(
                 ),
                 "b": (
                     "thinks the rules differ in α",
-                    "Both rules are built to the same false-alarm rate. Run"
-                    " `crossing_probability` on each with no drift.",
+                    "A rule's false-alarm rate depends on all its bounds, and not on the early"
+                    " ones alone. Run `crossing_probability` on each rule with no drift.",
                 ),
                 "c": (
                     "picks the rule after the data",
@@ -390,6 +390,7 @@ def _evidence_part(week: int) -> Number:
         f"evidence_{week}",
         f"Λ after week {week}",
         lambda g: _evidence(*seen(g)),
+        rel=0.02,  # the exponential magnifies any rounding in the steps
         mistakes=[
             Mistake(
                 "no leading factor",

@@ -249,8 +249,8 @@ REPLAY = Exercise(
                 ),
                 "c": (
                     "thinks an early lift is too small",
-                    "A lift is a difference of rates, so it does not pile up as users arrive."
-                    " Which runs get to stop early: those with noise for them, or against?",
+                    "More users make a lift more precise, and do not make it larger. Which runs"
+                    " get to stop early: those with noise for them, or against?",
                 ),
                 "d": (
                     "distrusts a valid early stop",
