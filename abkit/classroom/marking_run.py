@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tqdm import tqdm
 
 from abkit.classroom.feedback import write_feedback
+from abkit.classroom.wording import printable
 from abkit.grading.course import Assignment
 from abkit.grading.gradebook import Book
 from abkit.grading.limits import Limits
@@ -34,14 +35,9 @@ class Tally:
         rest = "".join(f", {count} {words}" for words, count in counts.items() if count)
         yield f"{self.assignment}: {self.graded} graded{rest}."
         for student, repairs in sorted(self.repairs.items()):
-            yield _printable(f"  repaired    {student}: {'; '.join(repairs)}")
+            yield printable(f"  repaired    {student}: {'; '.join(repairs)}")
         for student, problem in sorted(self.problems.items()):
-            yield _printable(f"  NOT GRADED  {student}: {problem}")
-
-
-def _printable(line: str) -> str:
-    """A file's name could otherwise send commands to the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in line)
+            yield printable(f"  NOT GRADED  {student}: {problem}")
 
 
 def grade_class(
@@ -67,7 +63,7 @@ def grade_class(
                 if outcome.result.repairs:
                     tally.repairs[outcome.student] = outcome.result.repairs
         entries = book.entries(assignment.name, students[0] if len(students) == 1 else None)
-    scored = [entries[student] for student in students if student not in tally.problems]
+        scored = [entries[student] for student in students if student not in tally.problems]
+        write_feedback(assignment, book, scored)
     tally.waiting = sum(any(mark.waiting for mark in entry.marks.values()) for entry in scored)
-    write_feedback(assignment, scored)
     return tally

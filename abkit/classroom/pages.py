@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from abkit.classroom.wording import points
 from abkit.workbook.panel import COLOURS, SIGNS, message_html
 
 # Markdown is slow on some odd texts. Past this length, which no answer needs, it is shown as typed.
@@ -45,7 +46,7 @@ def markdown_html(text: str) -> Markup:
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("abkit.classroom"),
-        autoescape=True,
+        autoescape=jinja2.select_autoescape(disabled_extensions=["md.j2"], default=True),
         auto_reload=False,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -54,7 +55,7 @@ def _templates() -> jinja2.Environment:
     templates.filters |= {
         "markdown": markdown_html,
         "message": lambda text: Markup(message_html(text)),
-        "points": lambda number: f"{round(number, 2):g}",
+        "points": points,
     }
     templates.globals |= {"COLOURS": COLOURS, "SIGNS": SIGNS}
     return templates

@@ -7,6 +7,7 @@ converter's `start` is ours. Other courses in the same process keep nbgrader's o
 
 import sys
 from collections.abc import Callable
+from datetime import UTC
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,8 +20,11 @@ if TYPE_CHECKING:
 _roots: set[Path] = set()
 
 
-def plug_in(config_file: str) -> None:
+def plug_in(config_file: str, config: Any) -> None:
     """Called by `nbgrader_config.py`. There, `c.Abkit.unconfined = True` means `--unconfined`."""
+    root = Path(config_file).resolve().parent
+    config.CourseDirectory.root = str(root)
+    config.ExportApp.plugin_class = "abkit.classroom.nbgrader_export.Exporter"
     if "nbgrader.converters" not in sys.modules:  # an abkit command is only reading the settings
         return
     if not _roots:
@@ -29,7 +33,24 @@ def plug_in(config_file: str) -> None:
         _take_over(GenerateAssignment, _release)
         _take_over(Autograde, _autograde)
         _take_over(GenerateFeedback, _feedback)
-    _roots.add(Path(config_file).resolve().parent)
+        _read_due_dates_strictly()
+    _roots.add(root)
+
+
+def _read_due_dates_strictly() -> None:
+    """nbgrader reads the offset in `23:59:00 -0800` as seconds, and `PST` as UTC."""
+    from nbgrader.api import Gradebook
+
+    from abkit.classroom.times import read_time, to_stored
+
+    stock = Gradebook.update_or_create_assignment
+
+    def update_or_create_assignment(self: Any, name: str, **columns: Any) -> Any:
+        if isinstance(due := columns.get("duedate"), str):
+            columns["duedate"] = to_stored(read_time(due, UTC)) if due else None
+        return stock(self, name, **columns)
+
+    Gradebook.update_or_create_assignment = update_or_create_assignment
 
 
 def _take_over(converter: Any, ours: Callable[[Any, "Assignment"], None]) -> None:
@@ -57,6 +78,7 @@ def _take_over(converter: Any, ours: Callable[[Any, "Assignment"], None]) -> Non
 
 
 def _release(converter: Any, assignment: "Assignment") -> None:
+    from abkit.classroom.handout import write_handout
     from abkit.classroom.release import release
     from abkit.grading.gradebook import Book
     from abkit.grading.runners import open_runner
@@ -65,6 +87,7 @@ def _release(converter: Any, assignment: "Assignment") -> None:
     with open_runner(course.root, unconfined=True) as runner, Book(course) as book:
         for name in release(assignment, book, runner):
             converter.log.warning("%s was held back, as it may hold solutions.", name)
+        write_handout(assignment, book)
     converter.log.info("Released %s.", assignment.name)
 
 

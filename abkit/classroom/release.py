@@ -1,6 +1,7 @@
 """Release an assignment: prove it, then write `release/` and the gradebook's cells."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,10 @@ from abkit.grading.process import Runner
 from abkit.grading.record import Recorder
 from abkit.grading.submission import NotGradable, Submission
 from abkit.workbook.verdict import Verdict
+
+_SECRET_NAME = re.compile(
+    r"solution|rubric|secret|(?<![a-z])(answers?|keys?)(?![a-z])", re.IGNORECASE
+)
 
 
 def release(assignment: Assignment, book: Book, runner: Runner) -> list[Path]:
@@ -42,7 +47,12 @@ def released_files(assignment: Assignment, notebook: Any) -> tuple[dict[Path, by
     for name, path in assignment.support_files.items():
         content = path.read_bytes()
         is_copy = name.name.startswith(assignment.name) or name.suffix == ".ipynb"
-        if is_copy or b"BEGIN SOLUTION" in content or b"abkit.exercises" in content:
+        if (
+            is_copy
+            or _SECRET_NAME.search(name.as_posix())
+            or b"BEGIN SOLUTION" in content
+            or b"abkit.exercises" in content
+        ):
             held_back.append(name)
         else:
             files[name] = content

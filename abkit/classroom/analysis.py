@@ -1,0 +1,153 @@
+"""What a class's marks say about the exercises, the teaching and the students' numbers."""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from statistics import NormalDist, correlation, fmean
+
+from abkit.classroom.people import Person
+from abkit.classroom.scores import Standing
+from abkit.exercises.master import Cell, titles
+from abkit.grading.course import Assignment
+from abkit.grading.gradebook import Entry
+from abkit.workbook.personal import WORKED_EXAMPLE, tidy_who
+
+FEWEST_TO_CORRELATE = 5
+
+
+@dataclass(frozen=True)
+class Correlation:
+    """Pearson's r, with Fisher's 95% interval."""
+
+    r: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Item:
+    """One graded cell, over the students whose mark for it is settled.
+
+    `share` is their mean mark over the points on offer. `separation` is the correlation of the mark
+    with their automatic marks on the *other* cells; counting its own would flatter it.
+    """
+
+    label: str
+    title: str
+    points: float
+    marked: int
+    blank: int
+    share: float | None
+    separation: Correlation | None
+
+
+@dataclass(frozen=True)
+class CommonMistake:
+    """A known mistake, and how many students made it."""
+
+    exercise: str
+    name: str
+    students: int
+    reread: str
+
+
+def items(assignment: Assignment, entries: list[Entry]) -> list[Item]:
+    """Each graded cell's difficulty, and how well it separates students."""
+    cells = [cell for cell in assignment.cells if cell.graded and cell.points]
+    automatic = [cell.id for cell in cells if not cell.by_person]
+    names, found = titles(assignment.cells), []
+    for cell in cells:
+        settled = [entry for entry in entries if not entry.marks[cell.id].waiting]
+        marks = [_mark(entry, cell.id) for entry in settled]
+        rest = [math.fsum(_mark(e, c) for c in automatic if c != cell.id) for e in settled]
+        found.append(
+            Item(
+                (cell.exercise or cell.id) + " written" * cell.by_person,
+                names.get(cell.exercise, ""),
+                cell.points,
+                len(settled),
+                sum(_is_blank(cell, entry) for entry in entries),
+                fmean(marks) / cell.points if marks else None,
+                _correlation(marks, rest),
+            )
+        )
+    # Until a person starts, the only settled marks are the zeros of blank answers.
+    unstarted = [
+        cell.by_person and all(entry.marks[cell.id].manual is None for entry in entries)
+        for cell in cells
+    ]
+    return [
+        replace(item, share=None, separation=None) if waits and item.marked < len(entries) else item
+        for item, waits in zip(found, unstarted, strict=True)
+    ]
+
+
+def _mark(entry: Entry, cell: str) -> float:
+    """Without extra credit, which says nothing about the exercise."""
+    mark = entry.marks[cell]
+    return (mark.auto if mark.manual is None else mark.manual) or 0
+
+
+def _is_blank(cell: Cell, entry: Entry) -> bool:
+    if cell.by_person:
+        return not (cell.task or entry.result.work.get(cell.id))
+    return entry.result.verdicts[cell.exercise].status == "blank"
+
+
+def _correlation(marks: list[float], rest: list[float]) -> Correlation | None:
+    varied = all(max(values) - min(values) > 1e-5 for values in (marks, rest) if values)
+    if len(marks) < FEWEST_TO_CORRELATE or not varied:
+        return None
+    r = correlation(marks, rest)
+    centre = math.atanh(max(min(r, 1 - 1e-12), 1e-12 - 1))
+    half = NormalDist().inv_cdf(0.975) / math.sqrt(len(marks) - 3)
+    return Correlation(r, math.tanh(centre - half), math.tanh(centre + half))
+
+
+def common_mistakes(entries: list[Entry]) -> list[CommonMistake]:
+    """Commonest first. A student who repeats a mistake within an exercise counts once."""
+    counts: Counter[tuple[str, str, str]] = Counter()
+    for entry in entries:
+        for verdict in entry.result.verdicts.values():
+            made = dict.fromkeys(part.mistake for part in verdict.parts if part.mistake)
+            counts.update((verdict.exercise, name, verdict.reread) for name in made)
+    return [
+        CommonMistake(e, name, count, reread) for (e, name, reread), count in counts.most_common()
+    ]
+
+
+@dataclass(frozen=True)
+class Borrowing:
+    """Students who worked on numbers drawn from a text that is not their own ID."""
+
+    text: str
+    finding: str
+    students: list[str]
+
+
+def borrowings(found: list[Standing], people: list[Person]) -> list[Borrowing]:
+    """Each such text, the gravest first."""
+    owners = defaultdict(set)
+    for person in [*people, *(standing.person for standing in found)]:
+        for text in filter(None, {*person.ids, tidy_who(person.name)}):
+            owners[text].add(person.id)
+    users = defaultdict(list)
+    for standing in found:
+        verdicts = standing.entry.result.verdicts.values() if standing.entry else []
+        for who in {v.who for v in verdicts if v.who is not None and v.status != "blank"}:
+            users[who].append(standing.person.id)
+    ranked = []
+    for text, students in users.items():
+        if text == WORKED_EXAMPLE:
+            rank, finding = 1, "the numbers of the published solution"
+        elif not text:
+            rank, finding = 3, "no ID given, so the practice numbers that everyone can see"
+        elif owners[text]:
+            rank, finding = 0, f"belongs to {' and '.join(sorted(owners[text]))}"
+        elif len(students) > 1:
+            rank, finding = 2, "nobody's ID, and shared"
+        else:
+            rank, finding = 4, "nobody's ID, perhaps mistyped"
+        if others := [student for student in students if student not in owners[text]]:
+            ranked.append((rank, text, Borrowing(text, finding, others)))
+    return [borrowing for *_, borrowing in sorted(ranked, key=lambda row: row[:2])]

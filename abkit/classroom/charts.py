@@ -1,0 +1,82 @@
+"""The report's charts, as images that live inside the page."""
+
+import base64
+import io
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from abkit.classroom.analysis import Item
+from abkit.classroom.wording import points
+from abkit.workbook.panel import COLOURS
+
+_BLUE, _ORANGE, _GREY = COLOURS["ready"], COLOURS["wrong"], COLOURS["blank"]
+_STYLE = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "text.parse_math": False,
+    "svg.hashsalt": "abkit",
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    """An image's address, and what it shows in words."""
+
+    source: str
+    alt: str
+
+
+@rc_context(_STYLE)  # type: ignore[arg-type]
+def spread(final: list[float], so_far: list[float], most: float) -> Chart:
+    """A histogram of the scores, in tenths of the points on offer."""
+    figure = Figure((8.3, 2.8), layout="constrained")
+    axes = figure.subplots()
+    edges = np.linspace(0, most, 11).round(9).tolist()
+    series = [(final, "final", _BLUE), (so_far, "so far, awaiting marks", _ORANGE)]
+    scores, labels, colours = zip(*(row for row in series if row[0]), strict=True)
+    clipped = [np.clip(values, 0, most) for values in scores]
+    axes.hist(clipped, edges, stacked=True, label=labels, color=colours, edgecolor="white")
+    title = f"The median score is {points(median(final + so_far))} of {points(most)}"
+    title += " so far" * bool(so_far)
+    axes.set(title=title, xlabel="Score (points)", ylabel="Students", xlim=(0, most), xticks=edges)
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    if so_far:
+        axes.legend(frameon=False)
+    return _chart(figure, f"A histogram of scores. {title}.")
+
+
+@rc_context(_STYLE)  # type: ignore[arg-type]
+def exercises(items: list[Item]) -> Chart:
+    """Each exercise's mean mark, beside its correlation with the others."""
+    figure = Figure((8.3, 1.1 + 0.25 * len(items)), layout="constrained")
+    left, right = figure.subplots(1, 2, sharey=True)
+    shares = [item.share or 0 for item in items]
+    left.barh(range(len(items)), shares, 0.65, color=_BLUE, tick_label=[i.label for i in items])
+    left.set(xlabel="Mean mark, of the points on offer", xlim=(0, 1), ylim=(len(items) - 0.5, -0.5))
+    left.xaxis.set_major_formatter(PercentFormatter(1))
+    hardest = [item.label for item in items if item.share == min(shares)]
+    lowest = f"{hardest[0]} was the hardest" if len(hardest) == 1 else "No one exercise was hardest"
+    left.set_title(lowest)
+    found = {row: item.separation for row, item in enumerate(items) if item.separation}
+    for row, c in found.items():
+        right.plot([c.low, c.high], [row, row], color=_GREY, linewidth=1)
+        right.plot(c.r, row, "o", color=_BLUE, clip_on=False)
+    right.axvline(0, color=_GREY, linewidth=0.8, linestyle=":")
+    clear = f"{sum(c.low > 0 for c in found.values())} of {len(items)} clearly separate students"
+    clear = clear if found else "Too few differing marks to say which separate"
+    right.set(title=clear, xlabel="Correlation with the other marks (95% interval)", xlim=(-1, 1))
+    right.tick_params(left=False)
+    return _chart(figure, f"Each exercise's mean mark and correlation. {lowest}. {clear}.")
+
+
+def _chart(figure: Figure, alt: str) -> Chart:
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None})
+    return Chart(f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}", alt)

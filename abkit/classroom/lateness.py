@@ -1,0 +1,121 @@
+"""Due dates, extensions, and how late a submission is."""
+
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+
+import sqlalchemy as sa
+
+from abkit.classroom.ledger import COLLECTED, EXTENSIONS, ZONES, ledger, put
+from abkit.classroom.times import read_zone, show_time, to_stored
+from abkit.classroom.wording import counted
+from abkit.errors import UserError
+from abkit.grading.course import SETTINGS_FILE, Assignment
+from abkit.grading.files import write_whole
+from abkit.grading.gradebook import TABLES, Book
+from abkit.grading.submission import RECEIPTS
+
+_ASSIGNMENTS, _SUBMITTED = TABLES["assignment"], TABLES["submitted_assignment"]
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The `[late]` table of a course's `abkit.toml`."""
+
+    grace_minutes: float = 0
+    percent_per_day: float = 0  # of the score, for each day or part of one
+    most_percent: float = 100
+
+    def __post_init__(self) -> None:
+        if max(self.percent_per_day, self.most_percent) > 100:
+            raise UserError(f"{SETTINGS_FILE}: a late penalty cannot be more than 100 percent.")
+
+
+@dataclass(frozen=True)
+class Lateness:
+    """`days` is 0 for work in time, and None where the LMS says "late" but not how late."""
+
+    due: datetime | None
+    days: int | None = 0
+    percent: float = 0
+    words: str = ""
+
+
+@dataclass(frozen=True)
+class Deadlines:
+    """What decides lateness for one assignment. Times are UTC; `zone` is for showing them."""
+
+    policy: Policy
+    due: datetime | None
+    zone: tzinfo | None
+    extensions: dict[str, datetime]
+    flagged: set[str]
+
+    @classmethod
+    def load(cls, assignment: Assignment, book: Book) -> "Deadlines":
+        """From the gradebook, so what was set through Formgrader or nbgrader's API counts too."""
+        ours = {"assignment": assignment.name}
+        named = _ASSIGNMENTS.c.name == assignment.name
+        granted = sa.select(_SUBMITTED.c.student_id, _SUBMITTED.c.extension).join(_ASSIGNMENTS)
+        with ledger(book) as db:
+            due = db.scalar(sa.select(_ASSIGNMENTS.c.duedate).where(named))
+            zone = db.scalar(sa.select(ZONES.c.zone).filter_by(**ours))
+            extensions = {
+                s: due + more for s, more in db.execute(granted.where(named)) if due and more
+            }
+            for row in db.execute(EXTENSIONS.select().filter_by(**ours)):
+                extensions[row.student] = row.until
+            flagged = set(db.scalars(sa.select(COLLECTED.c.student).filter_by(**ours, late=True)))
+        policy = assignment.course.settings("late", Policy)
+        return cls(policy, due, read_zone(zone) if zone else None, extensions, flagged)
+
+    def show(self, time: datetime) -> str:
+        """A time, in the zone of the due date."""
+        return show_time(time, self.zone or UTC)
+
+    def lateness(self, student: str, handed_in: datetime | None) -> Lateness:
+        """Days count from the student's due date, but not within the grace period."""
+        # An extension never brings a date forward, even if the class's own is later put back.
+        due = max(filter(None, [self.due, self.extensions.get(student)]), default=None)
+        if handed_in is None or due is None:
+            if student in self.flagged:
+                return Lateness(due, None, words="marked late by the LMS, which gives no time")
+            return Lateness(due)
+        # Work that is due at 23:59 is in time until the clock shows 00:00.
+        over = (handed_in - due) // timedelta(minutes=1)
+        if over <= self.policy.grace_minutes:
+            return Lateness(due)
+        days = math.ceil(over / (24 * 60))
+        percent = min(days * self.policy.percent_per_day, self.policy.most_percent)
+        return Lateness(due, days, percent, f"{counted(days, 'day')} late")
+
+
+def set_due(assignment: Assignment, book: Book, due: datetime) -> None:
+    """Set the due date of an assignment that has been released."""
+    with ledger(book) as db:
+        db.execute(
+            _ASSIGNMENTS.update().filter_by(name=assignment.name), {"duedate": to_stored(due)}
+        )
+        put(db, ZONES, [{"assignment": assignment.name, "zone": str(due.tzinfo)}])
+
+
+def extend(assignment: Assignment, book: Book, student: str, until: datetime | None) -> None:
+    """Give one student a due date of their own, or with None take it away."""
+    deadlines = Deadlines.load(assignment, book)
+    if until and deadlines.due is None:
+        raise UserError(f"{assignment.name} has no due date. Set one with `abkit release --due`.")
+    if until and deadlines.due and to_stored(until) <= deadlines.due:
+        raise UserError(f"That is no later than the due date, {deadlines.show(deadlines.due)}.")
+    row = {"assignment": assignment.name, "student": student}
+    with ledger(book) as db:
+        db.execute(EXTENSIONS.delete().filter_by(**row))
+        if until:
+            db.execute(EXTENSIONS.insert(), row | {"until": to_stored(until)})
+
+
+def set_handed_in(assignment: Assignment, student: str, time: datetime) -> None:
+    """Record when work was handed in, in the file where nbgrader keeps that."""
+    folder = assignment.folder("submitted", student)
+    if not folder.is_dir():
+        raise UserError(f"{student} has handed in nothing for {assignment.name}.")
+    write_whole(folder / RECEIPTS[0], f"{to_stored(time):%Y-%m-%d %H:%M:%S} UTC".encode())

@@ -1,0 +1,22 @@
+"""The `abkit` command: arguments and output. Each command imports what it needs when it runs."""
+
+import sys
+
+from abkit.cli.arguments import parser
+from abkit.cli.commands import Arguments
+from abkit.errors import UserError
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run a command. An error that the user can mend takes one line."""
+    words = sys.argv[1:] if argv is None else argv
+    split = words.index("--") if words[:1] == ["learn"] and "--" in words else len(words)
+    args = parser().parse_args(words[:split] or ["--help"], Arguments(jupyter=words[split + 1 :]))
+    try:
+        return args.run(args)
+    except (UserError, OSError) as error:
+        print(f"abkit: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("abkit: stopped. Run the command again to finish.", file=sys.stderr)
+        return 130
