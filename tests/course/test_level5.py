@@ -92,14 +92,14 @@ def library_interval(method, rows, column, z):
     return lift.low, lift.high
 
 
-def ranked_p99(log, z):
+def ranked_p99(log, z, q=0.99):
     a, b = (ms for _, ms in log.groupby("arm")["latency_ms"])
-    change = ab.quantile_interval(a, b, relative=True, alpha=2 * stats.norm.sf(z))
+    change = ab.quantile_interval(a, b, q=q, relative=True, alpha=2 * stats.norm.sf(z))
     return change.low, change.high
 
 
-def nearest_rank_p99(log, z):
-    a, b = log.groupby("arm")["latency_ms"].quantile(0.99, interpolation="nearest")
+def observed_p99(log, z, q=0.99):
+    a, b = log.groupby("arm")["latency_ms"].quantile(q)
     return b / a - 1, b / a - 1
 
 
@@ -108,7 +108,7 @@ def nearest_rank_p99(log, z):
     ("rate_interval", "p99_interval"),
     [
         (second.wald, second.bootstrap_p99),
-        (partial(library_interval, "score"), nearest_rank_p99),
+        (partial(library_interval, "score"), ranked_p99),
         (partial(library_interval, "newcombe"), ranked_p99),
     ],
 )
@@ -117,6 +117,70 @@ def test_no_hidden_log_is_a_close_call(z, rate_interval, p99_interval):
     logs = [case.arguments[0] for case in DECIDE.hidden]
     findings = [second.decide(log, z, rate_interval, p99_interval).lower() for log in logs]
     assert findings == DECIDE.results_of(DECIDE.solve)[1:]
+
+
+def observed_errors(rows, column, z):
+    return second.wald(rows, column, 0 if column == "error" else z)
+
+
+def errors_of_week_2(rows, column, z):
+    return second.wald(rows[rows["day"] > 7] if column == "error" else rows, column, z)
+
+
+def verdict_on_rule(rate_interval=second.wald, p99_interval=ranked_p99, days_late=0):
+    def decide(log):
+        log = log.assign(day=log["day"] + days_late)
+        return second.decide(log, 1.96, rate_interval, p99_interval).lower()
+
+    return verdict_on("5.13", "decide", DECIDE.results_of(decide))
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        {"rate_interval": observed_errors},
+        {"p99_interval": observed_p99},
+        {"rate_interval": errors_of_week_2},
+        {"p99_interval": lambda log, z: ranked_p99(log[log["day"] > 7], z)},
+        {"p99_interval": partial(ranked_p99, q=0.95)},
+        {"days_late": 1},
+    ],
+)
+def test_a_rule_with_one_slip_is_refused(slip):
+    assert verdict_on_rule(**slip).status == "wrong"
+
+
+def test_guardrails_judged_without_intervals_are_named():
+    assert verdict_on_rule().status == "right"
+    verdict = verdict_on_rule(observed_errors, observed_p99)
+    assert verdict.mistake == "guardrails judged by their estimates"
+
+
+@pytest.mark.parametrize(
+    ("exercise", "name", "value", "mistake"),
+    [
+        ("5.3", "n_to_clear", 47_528, "sized to detect the bar"),
+        ("5.3", "chance_interval_clears", 0.5, "estimate for interval"),
+        ("5.12", "plan_n", 1770, "the bar for the distance"),
+        ("5.12", "plan_n", 1680, "sized to detect the bar"),
+        ("5.12", "plan_power", 0.863, "the bar for the distance"),
+    ],
+)
+def test_misreadings_of_the_bar_are_named(exercise, name, value, mistake):
+    assert verdict_on(exercise, name, value).mistake == mistake
+
+
+@pytest.mark.parametrize(
+    ("exercise", "name", "value"), [("5.9", "catch_chance", 0.79), ("5.11", "sound_pvalue", 0.009)]
+)
+def test_a_rounded_answer_is_not_put_down_to_another_method(exercise, name, value):
+    verdict = verdict_on(exercise, name, value)
+    assert (verdict.status, verdict.message) == ("right", "")
+
+
+def test_psi_may_be_rounded_like_its_example():
+    results = KEYS["5.10"].parts[0].results_of(lambda *counts: round(second.psi(*counts), 4))
+    assert verdict_on("5.10", "psi", results).status == "right"
 
 
 def test_a_personal_log_never_changes():
@@ -178,6 +242,10 @@ def test_the_lessons_simulations_show_what_it_says():
     assert intervals[0][0] > 0.005 and all(low < 0 < high for low, high in intervals[1:])
     known = after["delay"]["log"].groupby("arm")["known"].mean()
     assert known["B"] - known["A"] == pytest.approx(-0.02, abs=0.004)
+    delayed = after["delay"]["log"]
+    wait = (delayed["label_day"] - delayed["day"]).groupby(delayed["arm"])
+    assert_quoted(LESSONS[5], "miss 9% of B's", (wait.get_group("B") > 10).mean())
+    assert (wait.get_group("A") > 10).mean() < 0.001 < (wait.get_group("B") > 21).mean() < 0.01
     assert (np.subtract(*after["thompson"]["draws"].values()) < 0).any()
     assert ab.guardrail(after["pieces-guardrail"]["slower"], margin=0.15).status == "pass"
     assert second.wald(after["pieces-lift"]["log"], "converted", 1.96)[0] > 0.005
@@ -219,15 +287,14 @@ def test_figures_in_the_master():
     quoted("about `0.2282`", KEYS["5.10"].parts[0].field.expected)
     quoted("−0.50 points", readout.sound_lift)
     quoted("p = 0.0087", readout.sound_pvalue)
-    quoted("1,774 users", plan.plan_n)
-    quoted("power of 86%", plan.plan_power)
+    quoted("1,961 users", plan.plan_n)
+    quoted("power of 83%", plan.plan_power)
 
 
 def test_figures_in_the_model_memo():
     quoted, g = partial(assert_quoted, master_of(5)), KEYS["5.14"].solved(WORKED_EXAMPLE)
     assert (g.finding, g.readout.guardrails) == ("no useful effect", ["pass", "pass"])
-    errors, whole = g.readout.interval("errors"), g.readout.interval("whole")
-    assert whole.low < 0 < whole.high
+    errors = g.readout.interval("errors")
     quoted("8,400 customers", len(g.log))
     quoted("(p = 0.37)", g.split_pvalue)
     quoted("2.8 points lower", -100 * g.readout.interval("late").estimate)

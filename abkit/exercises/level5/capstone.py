@@ -90,8 +90,31 @@ def _ends(lift: stats.Interval) -> dict[str, Any]:
     return {"low": lift.low, "high": lift.high}
 
 
+def _by_estimates(seen: _Readout) -> dict[str, Any]:
+    over = seen.p99.estimate > LATENCY_MARGIN or seen.interval("errors").estimate > ERROR_MARGIN
+    return {"guardrails": ["fail" if over else "pass"]}
+
+
 def _misreading(name: str, fault: Callable[[_Readout], dict[str, Any]], message: str) -> Mistake:
     return Mistake(name, partial(_decide, fault=fault), message)
+
+
+def _errors_in_week_1() -> Any:
+    log = help_centre_log(2, users=5000, error_rate=(0.01, 0.08))
+    return log.assign(error=log["error"] * (log["day"] <= 7))
+
+
+def _stalls_in_week_1() -> Any:
+    """About 3% of B's requests stall, which moves p99 and leaves p95 within the margin."""
+    log = help_centre_log(1, users=3000)
+    stalled = (log["arm"] == "B") & (log["day"] <= 7) & (log["user"] % 16 == 0)
+    return log.assign(latency_ms=log["latency_ms"] + 200 * stalled)
+
+
+def _burst_on_day_7() -> Any:
+    log = help_centre_log(3, users=2000, lift=-0.05)
+    burst = (log["arm"] == "B") & (log["day"] == 7)
+    return log.assign(converted=log["converted"].mask(burst, 1))
 
 
 def _hidden_logs() -> list[Case]:
@@ -100,17 +123,24 @@ def _hidden_logs() -> list[Case]:
     return [
         Case("a lift that lasts", log(1, lift=0.1)),
         Case("two models that are alike", log(6)),
-        Case("users missing from one arm", log(1, lift=0.07, lost_b=0.25)),
+        Case("users missing from one arm", log(1, users=3000, lift=0.07, lost_b=0.25)),
         Case("a lift that does not last", log(3, novelty=0.3)),
-        Case("a good lift with a slow tail", log(2, lift=0.1, p99_ms=(80, 135))),
-        Case(
-            "more errors, and a split a little uneven", log(2, users=5000, error_rate=(0.01, 0.045))
-        ),
+        Case("a good lift with a slow tail", log(1, users=3000, lift=0.14, p99_ms=(80, 145))),
+        Case("more errors in week 1, and a split a little uneven", _errors_in_week_1()),
+        Case("a few very slow requests, all in week 1", _stalls_in_week_1()),
         Case("a real lift that is close to the bar", log(1, lift=BAR)),
-        Case("few users", log(3, users=1000, lift=0.06)),
+        Case(
+            "few users, and noisy errors", log(21, users=1000, lift=0.06, error_rate=(0.01, 0.022))
+        ),
         Case("two faults at once", log(6, users=3000, share_b=0.58, p99_ms=(80, 160))),
         Case("a model that is worse", log(3, users=3000, lift=-0.1)),
         Case("a guardrail left open", log(5, users=4000, lift=0.14, error_rate=(0.01, 0.018))),
+        Case(
+            "a noisy p99",
+            log(249, users=2000, lift=0.2, p99_ms=(80, 101), error_rate=(0.01, 0.004)),
+        ),
+        Case("a first week that only beats zero", log(24, users=4000, lift=-0.01, novelty=0.15)),
+        Case("a burst of conversions on the last day of week 1", _burst_on_day_7()),
     ]
 
 
@@ -121,7 +151,7 @@ def _plan_power(g: Any, n: float, bar: float) -> Any:
 _PLAN = Exercise(
     "5.12",
     reread=Section(5, "From a brief to a plan"),
-    givens={"p_a": 0.20, "p_b": 0.28, "bar": BAR, "per_week": 4200},
+    givens={"p_a": 0.20, "p_b": 0.278, "bar": BAR, "per_week": 4200},
     hints=[
         "The brief has two lifts in it: the one that pays the bill, and the one that is expected.",
         "The test has to resolve the distance between those two. The variances use the two rates.",
@@ -144,6 +174,12 @@ _PLAN = Exercise(
                     "power against zero",
                     lambda g: _plan_power(g, g.per_week / 2, 0),
                     "{value} is the chance of beating zero. The interval has to clear the bar.",
+                ),
+                Mistake(
+                    "the bar for the distance",
+                    lambda g: _plan_power(g, g.per_week / 2, g.p_b - g.p_a - g.bar),
+                    "{value} sets the bar itself against the SE. What counts is how far the true"
+                    " lift lies above the bar.",
                 ),
                 Mistake(
                     "the planned power",
@@ -221,6 +257,18 @@ _DECIDE = Exercise(
                     lambda seen: {"guardrails": ["fail" for s in seen.guardrails if s != "pass"]},
                     "You report a breach when a guardrail has merely not passed. It fails only"
                     " when its whole interval is above the margin.",
+                ),
+                _misreading(
+                    "guardrails judged by their estimates",
+                    _by_estimates,
+                    "You hold each guardrail's observed change against its margin, so noise can"
+                    " pass or fail it. Hold the two ends of its interval against the margin.",
+                ),
+                _misreading(
+                    "week 1 held against zero",
+                    lambda seen: {"early_low": seen.interval("early").low + BAR},
+                    "You report a fade from a first week that never showed a useful lift. Hold"
+                    " the low end of week 1's interval against the bar.",
                 ),
                 _misreading(
                     "both weeks pooled",

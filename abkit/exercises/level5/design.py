@@ -46,6 +46,18 @@ def size_to_clear(name: str) -> Count:
                 " is nearer. How far is the true lift from the bar?",
             ),
             Mistake(
+                "the bar for the distance",
+                lambda g: _size(g, null_lift=g.p_b - g.p_a - g.bar),
+                "{value} divides by the square of the bar itself. The test has to resolve the"
+                " distance from the true lift to the bar.",
+            ),
+            Mistake(
+                "sized to detect the bar",
+                lambda g: stats.sample_size(g.p_a, g.p_a + g.bar, round_up=False),
+                "{value} users tell a lift as large as the bar from zero, which does not show that"
+                " the bar is cleared. How far is the true lift from the bar?",
+            ),
+            Mistake(
                 "no power term",
                 lambda g: _no_power_term(g, null_lift=g.bar),
                 "{value} is what comes out with z for α alone. A test of that size clears the bar"
@@ -297,6 +309,11 @@ _THE_BAR = Exercise(
                     lambda g: 0.05,
                     "{value} is how often the interval misses the truth on either side. Only a"
                     " miss on one side ships the model.",
+                ),
+                Mistake(
+                    "estimate for interval",
+                    lambda g: 0.5,
+                    "{value} would do for the middle of the interval. This rule reads its low end.",
                 ),
                 Mistake(
                     "rejecting zero shows the bar",

@@ -254,12 +254,6 @@ _CANARY = Exercise(
             "the chance that a faulty model is rolled back at some check",
             lambda g: _any_alarm(g, _alarm(g, g.safe_limit, g.bad_rate)),
             unit="proportion",
-            also=[
-                Method(
-                    "the Poisson approximation",
-                    lambda g: _any_alarm(g, _poisson_alarm(g, g.safe_limit, g.bad_rate)),
-                )
-            ],
             mistakes=[
                 Mistake(
                     "one check's power",
@@ -303,6 +297,7 @@ _DRIFT = Exercise(
             "the population stability index",
             _psi,
             example="[250, 250, 250, 250], [100, 200, 300, 400]",
+            within=0.00005,  # The prompt's example is rounded to four places.
             cases=[
                 Case("totals that differ", [5000, 3000, 2000], [90, 70, 40]),
                 Case("the same shares at another volume", [10, 30, 60], [200, 600, 1200]),
@@ -452,6 +447,7 @@ _READOUT = Exercise(
             "its two-sided p-value",
             lambda g: stats.z_test(*g.assigned).pvalue,
             rel=0.02,
+            digits=1,
             also=[
                 Method(
                     "the continuity correction",
