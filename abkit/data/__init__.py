@@ -24,7 +24,7 @@ def open_bandit() -> pd.DataFrame:
     `propensity_score`, `policy` ("random", or "bts" for Thompson sampling) and `campaign` ("all",
     "men" or "women"). Each policy has 10,000 impressions in each campaign.
 
-    There is no user ID. The Thompson policy was trained beforehand, so it does not learn here.
+    Users are not identified, and the Thompson policy had finished learning before the log began.
 
     Credit: Saito, Aihara, Matsutani and Narita (2020), Open Bandit Dataset and Pipeline.
 
@@ -41,7 +41,7 @@ def asos() -> pd.DataFrame:
     `time_since_start` (days), and the cumulative `count_`, `mean_` and `variance_` of the control
     (`_c`, our A) and the treatment (`_t`, our B).
 
-    779 rows lack the treatment's variance and 8 have a count of zero. The planned split is not
+    B's variance is missing from 779 rows, and a count is zero in 8. The planned split is not
     given, so unequal counts are no evidence of a sample-ratio mismatch.
 
     Credit: Liu, Cardoso, Couturier and McCoy (2021), Datasets for Online Controlled Experiments.
@@ -56,7 +56,7 @@ def upworthy() -> pd.DataFrame:
     """4,873 headline tests at Upworthy, one row for each arm.
 
     Columns: `clickability_test_id`, `rank_by_clicks`, `impressions`, `clicks` and `id_time_utc`
-    (when the test was made). Arms are sorted by their clicks, so the first is not a control.
+    (when the test was made). No arm is a control: their order is by clicks.
 
     Credit: Matias, Munger, Aubin Le Quere and Ebersole (2021), The Upworthy Research Archive.
 

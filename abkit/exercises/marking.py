@@ -1,11 +1,12 @@
 """Mark plain data against a key. Self-study, grading and the site all come here."""
 
 import builtins
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, TypeVar
+
+import numpy as np
 
 from abkit.exercises.functions import Function
 from abkit.exercises.key import Exercise
@@ -16,7 +17,7 @@ from abkit.workbook.plain import Plain, as_number, raised, spell, to_plain
 from abkit.workbook.verdict import PartVerdict, Verdict
 
 T = TypeVar("T")
-CARRIED = "This follows rightly from your earlier answer, so that error is charged only once."
+CARRIED = "Right, given your earlier answers. Any error in those is charged only once."
 UNKNOWN = "This matches no method we know of. Check each step, and the unit that is asked for."
 
 
@@ -73,7 +74,7 @@ def _attempt(solve: Callable[[Any], T], theirs: SimpleNamespace | None) -> T | N
     if theirs is None:
         return None
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with np.errstate(all="ignore"):
             return solve(theirs)
     except (ArithmeticError, LookupError, TypeError, ValueError):
         return None

@@ -13,6 +13,9 @@ from typing import Any, Literal
 from abkit.workbook.forms import Field
 from abkit.workbook.plain import as_word
 
+# How far a spelling is from a value: 0 is exact, then fine roundings, three figures, and a range.
+_COARSE, _LOOSE = 4, 9
+
 
 @dataclass(frozen=True)
 class Method:
@@ -49,13 +52,15 @@ class Band:
 class Number:
     """A value. It is right within `rel` of a sound result, or rounded to `digits` or more figures.
 
-    `within` replaces both with an absolute tolerance, as for a simulated value.
+    `within` replaces both with an absolute tolerance, as for a simulated value. `method` names
+    `solve`'s own method in the verdict, where that is worth saying.
     """
 
     name: str
     label: str
     solve: Callable[[Any], Any]
     _: KW_ONLY
+    method: str = ""
     also: Sequence[Method] = ()
     mistakes: Sequence[Mistake] = ()
     unit: Literal["proportion", "percent", "points"] | None = None
@@ -74,55 +79,65 @@ class Number:
         return float(self.solve(g))
 
     def right_bands(self, g: Any) -> list[Band]:
-        """The accepted ranges, nearest first, so that close methods are told apart."""
-        methods = [(self.solve, ""), *((m.solve, f"Right, by {m.name}.") for m in self.also)]
-        return self._bands([(float(solve(g)), True, text, "") for solve, text in methods])
+        """The accepted ranges. Another method is named only when the digits single it out."""
+        methods = [Method(self.method, self.solve), *self.also]
+        ranked = [
+            ranked_band
+            for m in methods
+            for ranked_band in self._bands(m.solve(g), True, m.name and f"Right, by {m.name}.")
+        ]
+        return [band for _, band in sorted(ranked, key=lambda pair: min(pair[0], _COARSE))]
 
     def wrong_bands(self, g: Any) -> list[Band]:
-        """The known mistakes' ranges, then the slips that any number is open to."""
-        known = [(float(m.solve(g)), False, m.message, m.name) for m in self.mistakes]
-        return self._bands(known) + list(self._slips(float(self.solve(g))))
-
-    def _bands(self, targets: list[tuple[float, bool, str, str]]) -> list[Band]:
-        ranked = [
-            (rank, Band(low, high, right, message, mistake))
-            for target, right, message, mistake in targets
-            if math.isfinite(target)
-            for rank, (low, high) in self._ranges(target)
+        """The known mistakes' ranges, nearest first, then the slips that any number is open to."""
+        known = [
+            b for m in self.mistakes for b in self._bands(m.solve(g), False, m.message, m.name)
         ]
-        return [band for _, band in sorted(ranked, key=lambda pair: pair[0])]
+        ranked = [*sorted(known, key=lambda pair: pair[0]), *self._slips(float(self.solve(g)))]
+        return [band for _, band in ranked]
+
+    def _bands(
+        self, target: float, right: bool, message: str, mistake: str = "", scale: float = 1
+    ) -> Iterator[tuple[int, Band]]:
+        if math.isfinite(target):
+            for rank, ends in self._ranges(float(target)):
+                low, high = sorted(end * scale for end in ends)
+                yield rank, Band(low, high, right, message, mistake)
 
     def _ranges(self, target: float) -> Iterator[tuple[int, tuple[float, float]]]:
+        """The spellings of a value, ranked from exact to loose."""
         yield 0, _around(target, 0)
         if self.within is not None:
-            yield 9, _around(target, self.within)
+            yield _LOOSE, _around(target, self.within)
             return
         for digits in range(self.digits, 7):
-            yield from ((8 - digits, _around(r, 0)) for r in _roundings(target, digits))
-        yield 9, _around(target, self.rel * abs(target))
+            rank = _COARSE + 3 - digits
+            yield from ((rank, _around(r, 0)) for r in _roundings(target, digits))
+        yield _LOOSE, _around(target, self.rel * abs(target))
 
-    def _slips(self, target: float) -> Iterator[Band]:
+    def _slips(self, target: float) -> Iterator[tuple[int, Band]]:
         if not target:
             return
         if self.unit == "proportion":
             message = "{value} reads as a percentage. Give the proportion: 12% is 0.12."
-            yield from self._bands([(target * 100, False, message, "percentage for proportion")])
+            yield from self._bands(target, False, message, "percentage for proportion", 100)
         elif self.unit:
             unit = "percent" if self.unit == "percent" else "percentage points"
             message = f"{{value}} reads as a proportion. Give it in {unit}: 0.12 is 12."
-            yield from self._bands([(target / 100, False, message, "proportion for percentage")])
-        near = "{value} is close. Keep more digits, above all in the steps on the way."
-        yield Band(*_around(target, 0.02 * abs(target)), False, near)
-        sign = "{value} has the right size and the wrong sign. A lift is always B minus A."
-        yield from self._bands([(-target, False, sign, "wrong sign")])
+            yield from self._bands(target, False, message, "proportion for percentage", 0.01)
+        if self.within != 0:
+            near = "{value} is close. Keep more digits, above all in the steps on the way."
+            yield _LOOSE, Band(*_around(target, 0.02 * abs(target)), False, near)
+        sign = "{value} has the right size and the wrong sign. Check which way you subtract."
+        yield from self._bands(target, False, sign, "wrong sign", -1)
 
 
 @dataclass(frozen=True)
 class Count(Number):
     """A size that is rounded up, such as users or days. `solve` may leave it unrounded.
 
-    Below 200 only the next whole number is right. From there on `rel` applies, which covers
-    1.96 and 0.84 for the exact z, and so does rounding to `digits` figures.
+    Below 200, or with `within=0`, only the next whole number is right. Otherwise `rel` applies,
+    which covers 1.96 and 0.84 for the exact z, and so does rounding to `digits` figures.
     """
 
     _: KW_ONLY
@@ -135,19 +150,19 @@ class Count(Number):
 
     def _ranges(self, target: float) -> Iterator[tuple[int, tuple[float, float]]]:
         yield 0, _around(_ceil(target), 0)
-        if self.within is not None:
-            yield 9, _around(target, self.within)
-        elif target >= 200:
+        if self.within:
+            yield _LOOSE, _around(target, self.within)
+        elif self.within is None and target >= 200:
             yield 1, (_ceil(target) - 1, _ceil(target))
             step = _step(target, self.digits)
             rounded = [*_roundings(target, self.digits), _ceil(target / step) * step]
-            yield from ((2, _around(r, 0)) for r in rounded)
-            yield 9, _around(target, self.rel * target + 1)
+            yield from ((_COARSE, _around(r, 0)) for r in rounded)
+            yield _LOOSE, _around(target, self.rel * target + 1)
 
-    def _slips(self, target: float) -> Iterator[Band]:
+    def _slips(self, target: float) -> Iterator[tuple[int, Band]]:
         if target < _ceil(target) - 1e-9:
             message = "{value} falls just short. Round up to a whole number."
-            yield Band(math.floor(target), _ceil(target), False, message, "not rounded up")
+            yield 0, Band(math.floor(target), _ceil(target), False, message, "not rounded up")
         if target >= 200:
             yield from super()._slips(target)
 

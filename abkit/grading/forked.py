@@ -79,7 +79,8 @@ class ForkRunner:
             self._server.kill()
         self._server.wait()
         self._control.close()
-        self._folder.cleanup()
+        with suppress(RecursionError):  # a notebook may have nested its folders very deeply
+            self._folder.cleanup()
 
 
 def cannot_start(cause: str, *, confined: bool) -> str:

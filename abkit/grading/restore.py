@@ -1,4 +1,4 @@
-"""Step 1: restore the notebook from the master, keeping the student's own cells in their order."""
+"""Step 1: put back what the master locks. All that the student wrote stays, in its order."""
 
 import ast
 import re

@@ -133,7 +133,7 @@ def _is_missing(entry: Plain) -> bool:
         return True
     value = entry.get("value")
     error = raised(value[0]) if isinstance(value, list) and value else None
-    return (value is None and "borrowed" not in entry) or (error or "").startswith("NameError")
+    return (value is None and "borrowed" not in entry) or (error or "").startswith(_OF_THE_ORDER)
 
 
 def _missing(run: Run, keys: dict[str, Exercise]) -> list[tuple[str, Plain]]:
@@ -150,7 +150,11 @@ def _go_back(session: Session, run: Run, cells: list[Restored], keys: dict[str, 
         return
     plan: list[Planned] = []
     for index, report in run.reports.items():
-        if report.error.startswith(_OF_THE_PLACE):
+        master = cells[index].master
+        if master and not master.exercise and not report.stopped:
+            # The set-up again, as a student would run it after overwriting one of its names.
+            plan.append(("", RunCell(cells[index].source)))
+        elif report.error.startswith(_OF_THE_PLACE):
             plan += [("", RunCell(statement)) for statement in _statements(cells[index].source)]
         elif report.error.startswith(_OF_THE_ORDER):
             plan.append((index, RunCell(cells[index].source)))

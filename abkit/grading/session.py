@@ -88,7 +88,9 @@ class Session:
             try:
                 raw = process.receive(TICK_SECONDS)
             except Died:
-                raise self._give_up(index, watch.interrupted or "its process died") from None
+                if watch.interrupted:
+                    raise self._give_up(index, watch.interrupted) from None
+                raise self._suspect(index, "its process died") from None
             if raw is not None and raw.get("out_of_memory"):
                 raise self._give_up(index, out_of_memory(self._limits))
             if self._one_at_a_time if raw is not None else watch.is_due():
@@ -100,13 +102,16 @@ class Session:
         if time.monotonic() - self._started > self._limits.wall_seconds:
             raise NotGradable(f"it was still running after {self._limits.wall_seconds:g} s")
         if broken := watch.look():
-            if self._one_at_a_time:
-                raise self._give_up(index, broken)
-            # An earlier step may be to blame, so go again and look after each one.
-            self._one_at_a_time = True
-            raise _Restart
+            raise self._suspect(index, broken)
         if not finished and (reason := watch.overdue()):
             raise self._give_up(index, reason)
+
+    def _suspect(self, index: int, reason: str) -> _Restart:
+        """An earlier step, or the machine, may be to blame. So first go again, a step at a time."""
+        if self._one_at_a_time:
+            return self._give_up(index, reason)
+        self._one_at_a_time = True
+        return _Restart()
 
     def _give_up(self, index: int, reason: str) -> _Restart:
         self._fatal.add(index)

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import stat
-import warnings
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -50,13 +49,19 @@ class Submission:
         if not text:
             return None
         try:
-            with warnings.catch_warnings(action="error"):  # an unknown zone only warns
-                time = parse(text)
+            time = parse(text, tzinfos=_known_offset)
             return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
-        except (ValueError, OverflowError, Warning) as error:
+        except (ValueError, OverflowError) as error:
             raise NotGradable(
                 f"{RECEIPTS[0]} holds {text[:40]!r}, not a time such as 2027-03-01 23:59:00 -0800"
             ) from error
+
+
+def _known_offset(zone: str | None, offset: int | None) -> Any:
+    """dateutil would read a name such as PST as UTC, or as this machine's own zone."""
+    if zone and offset is None:
+        raise ValueError(zone)
+    return offset
 
 
 def read_submission(assignment: Assignment, student: str, file_mb: float) -> Submission:

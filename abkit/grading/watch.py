@@ -90,14 +90,16 @@ class Watch:
     def _wrote_too_much(self) -> bool:
         # The submitted files are in the folder too, and have the same allowance.
         room, count = 2 * self._limits.file_mb * 2**20, 0
-        for parent, folders, files in os.walk(self._folder):
+        errors: list[OSError] = []
+        for parent, folders, files in os.walk(self._folder, onerror=errors.append):
             count += len(folders) + len(files)
             if count > MOST_SCRATCH_FILES:
                 return True
             for name in files:
                 with suppress(OSError):
                     room -= Path(parent, name).lstat().st_size
-        return room < 0
+        # A folder that cannot be listed could hold any amount.
+        return room < 0 or any(isinstance(error, PermissionError) for error in errors)
 
 
 def out_of_memory(limits: Limits) -> str:

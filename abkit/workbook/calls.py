@@ -12,6 +12,7 @@ from IPython.display import Markdown, display
 
 from abkit.workbook.answers import collect
 from abkit.workbook.forms import confirm, kit_forms
+from abkit.workbook.givens import DRAWS
 from abkit.workbook.panel import SIGNS, Stop, show, show_verdict
 from abkit.workbook.verdict import Verdict
 
@@ -32,10 +33,10 @@ def check(exercise: str) -> None:
     if not form.fields:
         show(f"{exercise} is a written answer, which a person marks.", [])
         return
-    if keys:
-        verdict = keys.mark(key, collect(form, namespace, key.hidden))
-    else:
-        verdict = confirm(form, collect(form, namespace, {}))
+    answer = collect(form, namespace, key.hidden if keys else {})
+    verdict = keys.mark(key, answer) if keys else confirm(form, answer)
+    if exercise in DRAWS and answer["who"] is None and verdict.status != "blank":
+        raise Stop(f"{exercise}: first run the cell above that draws your numbers.")
     _verdicts[form.exercise] = verdict
     show_verdict(verdict, hints=keys is not None)
     if keys and (why := keys.explanation(form.exercise)):

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from dataclasses import dataclass
+from functools import lru_cache
 
 from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import ExecutionResult
@@ -16,6 +17,12 @@ class CellRun:
     error: str | None
 
 
+# `def name`, or names before a single `=`, as in `a, b = ` and `a: float = `. Not inside a block.
+_BINDING = re.compile(
+    r"(?:^|; ?)(?:def +(\w+)|"
+    r"([(\[]?\w+(?:(?: *, *| *= *)\w+){0,20})[)\]]? *(?::[^=\n]{1,80})?=(?!=))",
+    re.MULTILINE,
+)
 _runs: deque[CellRun] = deque(maxlen=1000)
 
 
@@ -43,10 +50,13 @@ def describe(error: BaseException | None) -> str:
 
 def binds(source: str, name: str) -> bool:
     """Whether the code seems to set `name`. It works on code with syntax errors too."""
-    if name not in source:
-        return False
-    targets = rf"[(\[]?(\w+[ \t]*,[ \t]*)*{name}([ \t]*,[ \t]*\w+)*[)\]]?[ \t]*(:[^=\n]+)?=(?!=)"
-    return re.search(rf"(^|; *)({targets}|def {name}\b)", source, re.MULTILINE) is not None
+    return name in source and name in _bound_names(source)
+
+
+@lru_cache(maxsize=256)
+def _bound_names(source: str) -> frozenset[str]:
+    targets = (defined or assigned for defined, assigned in _BINDING.findall(source))
+    return frozenset(re.findall(r"\w+", " ".join(targets)))
 
 
 def last_to_bind(name: str) -> CellRun | None:

@@ -61,6 +61,6 @@ def show_verdict(verdict: Verdict, *, hints: bool) -> None:
 
 def part_line(part: PartVerdict) -> str:
     """One part's verdict as a line of text."""
-    answer = f" = {part.answer}" if part.answer else ""
     message = part.message or f"{WORDS[part.status].capitalize()}."
-    return f"{SIGNS[part.status]} `{part.name}{answer}` {message}"
+    answer = "" if message.startswith(part.answer) else f" = {part.answer}"
+    return f"{SIGNS[part.status]} `{part.name}{answer}` · {message}"

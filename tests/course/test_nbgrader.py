@@ -22,7 +22,8 @@ LEVELS = [level.values[0] for level in each_level()]
 REPLAY = """
 def {name}(*arguments, example=[], hidden=iter(__import__("pickle").loads({results!r})[1:])):
     example.append(repr(arguments))
-    result = __import__("pickle").loads({results!r})[0] if example[-1] == example[0] else next(hidden)
+    first = __import__("pickle").loads({results!r})[0]
+    result = first if example[-1] == example[0] else next(hidden)
     if isinstance(result, dict) and "$raised" in result:
         raise getattr(__builtins__, result["$raised"].partition(":")[0])
     return result

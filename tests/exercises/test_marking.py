@@ -76,6 +76,15 @@ def test_wrong_numbers_are_told_why(value, words):
     assert verdict.status == "wrong" and words in verdict.message
 
 
+def test_another_method_is_named_only_when_the_digits_show_it():
+    part = Number("x", "", lambda g: 0.7912, also=[Method("Poisson", lambda g: 0.79003)])
+    key = Exercise("9.2", reread="", hints=[], parts=[part])
+    messages = [
+        mark(key, {"parts": {"x": {"value": x}}}).parts[0].message for x in (0.791, 0.79003)
+    ]
+    assert messages == ["", "Right, by Poisson."]
+
+
 def test_counts_are_rounded_up():
     right = [12_346, 12_345, 12_345.2, 12_400, 12_300, "12,346"]
     assert {verdicts(users=value)["users"].status for value in right} == {"right"}

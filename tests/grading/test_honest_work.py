@@ -72,6 +72,8 @@ REPAIRED = {
     "a function's helper defined further down": lambda p: inside_function("later()")(p).after(
         "summary", "def later(): pass"
     ),
+    "a name from the set-up overwritten": lambda p: p.after(CHECK, "data = stats = [1, 2]"),
+    "all variables cleared": lambda p: p.after("ex-2-2-check", "%reset -f"),
     "a package that only the student has": lambda p: p.set(ANSWER, "import not_here\n{}"),
     "a file that only the student has": lambda p: p.set(ANSWER, "open('/Users/me/a.csv')\n{}"),
     "input() before the answer": lambda p: p.set(ANSWER, "input('Ready?')\n{}"),

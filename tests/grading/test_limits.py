@@ -1,8 +1,11 @@
 """A hang, a crash or a blow-up costs only the answers that depend on that cell."""
 
 import os
+import signal
 import subprocess
 import sys
+import threading
+import time
 from dataclasses import replace
 
 import psutil
@@ -24,7 +27,7 @@ RUNAWAYS = {
     "one huge array": ("np.ones(10**10)", "MemoryError"),
     "memory kept": ("hog = []\nwhile True: hog.append(np.empty(10**6))", "memory"),
     "many processes": (
-        "import os, time\nfor _ in range(40): os.fork() or time.sleep(99)",
+        "import os, time\nfor _ in range(40): os.fork() or time.sleep(99)\ntime.sleep(.3)",
         "processes",
     ),
     "many big files": (
@@ -55,6 +58,19 @@ def test_a_runaway_function_loses_only_itself(marked, source, when):
     )
     lost = marked(paper, limits=replace(TIGHT, cpu_seconds=0.4)).lost
     assert {name: part.status for name, part in lost.items()} == {"two_proportion_z": "crashed"}
+
+
+def test_a_process_that_is_killed_from_outside_loses_nothing(marked, runner):
+    def kill_the_sleeper():
+        while not (found := list(runner.scratch.glob("*/pid-*"))):
+            time.sleep(0.005)
+        os.kill(int(found[0].name.removeprefix("pid-")), signal.SIGKILL)
+
+    killer = threading.Thread(target=kill_the_sleeper, daemon=True)
+    killer.start()
+    nap = "import os, time; open(f'pid-{os.getpid()}', 'w'); time.sleep(0.3)\n{}"
+    assert marked(Paper().set(FUNCTION, nap)).lost == {}
+    assert not killer.is_alive()
 
 
 def test_a_file_cannot_grow_past_the_limit(marked):

@@ -1,4 +1,4 @@
-"""What a learner sees from `check`, `hint`, `solution`, `summary` and `numbers`, in a real kernel."""
+"""What a learner sees from the workbook's calls, in a real kernel."""
 
 import nbformat
 import pytest
@@ -27,6 +27,7 @@ CELLS = {
     "markup": "z = '<img src=x onerror=f()>'; check('2.2')",
     "solution": 'solution("2.2")',
     "summary": "summary(2)",
+    "not drawn": 'ramp_z = 1; check("2.4")',
     "no quotes": "check(2.10)",
     "unknown": 'hint("2.99")',
 }
@@ -82,7 +83,10 @@ def test_a_learners_text_stays_text(outputs):
     assert "&lt;img" in shown(outputs["markup"], "text/html")
 
 
-@pytest.mark.parametrize(("cell", "words"), [("no quotes", "quotes"), ("unknown", "no exercise")])
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [("not drawn", "draws your"), ("no quotes", "quotes"), ("unknown", "no exercise")],
+)
 def test_a_wrong_call_is_explained_in_a_line(outputs, cell, words):
     [line] = outputs[cell][0].traceback
     assert words in line

@@ -1,29 +1,19 @@
 """Rare events: the fraud example with split traffic, in a riskier segment, and paired."""
 
-import math
-from collections.abc import Iterator
 from typing import Any
 
 from abkit import stats
 from abkit.exercises.key import Exercise, Section
 from abkit.exercises.level3.planning import (
+    AS_ASKED,
     ROUNDED_Z_SUM,
     Z_ALPHA,
     Z_SUM,
-    Size,
     other_formulas,
     power_part,
     size_by,
 )
 from abkit.exercises.parts import Choice, Count, Method, Mistake, Number
-
-
-class Days(Count):
-    """A duration. However long it is, only the next whole day is right."""
-
-    def _ranges(self, target: float) -> Iterator[tuple[int, tuple[float, float]]]:
-        days = math.ceil(round(target, 9))
-        yield 0, (days, days)
 
 
 def _cases_in_two_weeks(g: Any) -> float:
@@ -35,7 +25,7 @@ SPLIT_TRAFFIC = Exercise(
     reread=Section(3, "Rare events"),
     givens={"p_a": 0.60, "p_b": 0.65, "fraud_rate": 1 / 2000, "per_day": 48_000},
     parts=[
-        Size(
+        Count(
             "cases_per_arm",
             "the fraud cases in each arm",
             lambda g: size_by("pooled", g),
@@ -71,6 +61,7 @@ SPLIT_TRAFFIC = Exercise(
                     " percentage points: δ is B's recall minus A's.",
                 ),
             ],
+            method=AS_ASKED,
         ),
         Count(
             "transactions_per_arm",
@@ -97,7 +88,7 @@ SPLIT_TRAFFIC = Exercise(
                 ),
             ],
         ),
-        Days(
+        Count(
             "days_needed",
             "the days that the test takes",
             lambda g: stats.duration(g.transactions_per_arm, g.per_day).days,
@@ -115,6 +106,7 @@ SPLIT_TRAFFIC = Exercise(
                     " you need against the transactions that arrive.",
                 ),
             ],
+            within=0,
         ),
         power_part(
             "two_week_power",
@@ -162,7 +154,7 @@ RISKY_SEGMENT = Exercise(
                 ),
             ],
         ),
-        Days(
+        Count(
             "segment_days",
             "the days that the segment's test takes",
             lambda g: (
@@ -181,6 +173,7 @@ RISKY_SEGMENT = Exercise(
                     "{value} days would fill one arm. The two arms share the segment's traffic.",
                 ),
             ],
+            within=0,
         ),
         Choice(
             "segment_shows",
@@ -286,7 +279,7 @@ SHADOW_TEST = Exercise(
                 ),
             ],
         ),
-        Days(
+        Count(
             "shadow_days",
             "the days that the shadow test takes",
             lambda g: stats.duration(g.paired_cases, g.cases_per_day, paired=True).days,
@@ -298,6 +291,7 @@ SHADOW_TEST = Exercise(
                     " test: both models score every case.",
                 )
             ],
+            within=0,
         ),
         Choice(
             "shadow_cannot_show",

@@ -5,7 +5,7 @@ from statistics import NormalDist
 from typing import Any
 
 from abkit import stats
-from abkit.exercises.parts import Band, Count, Method, Mistake, Number
+from abkit.exercises.parts import Method, Mistake, Number
 
 NORMAL = NormalDist()
 Z_ALPHA = NORMAL.inv_cdf(0.975)
@@ -15,14 +15,7 @@ Z_SUM = Z_ALPHA + Z_POWER
 ROUNDED_Z_SUM = 1.96 + 0.84
 
 
-class Size(Count):
-    """A sample size whose verdict names the method even when that is the prompt's own."""
-
-    def right_bands(self, g: Any) -> list[Band]:
-        """The accepted ranges, the reference first."""
-        n = self.reference(g)
-        own = Band(n - 1, n, True, "Right, by the prompt's formula with exact z.")
-        return [own, *super().right_bands(g)]
+AS_ASKED = "the prompt's formula with exact z"
 
 
 def variance(p: float) -> float:

@@ -8,13 +8,13 @@ from abkit import stats
 from abkit.exercises.functions import Case, Function
 from abkit.exercises.key import Exercise, Section
 from abkit.exercises.level3.planning import (
+    AS_ASKED,
     NORMAL,
     ROUNDED_Z_SUM,
     Z_ALPHA,
     Z_ONE_SIDED,
     Z_POWER,
     Z_SUM,
-    Size,
     other_formulas,
     size_by,
     variance,
@@ -32,11 +32,12 @@ SAMPLE_SIZE = Exercise(
     reread=Section(3, "Sample size"),
     givens={"p_a": 0.04, "p_b": 0.045},
     parts=[
-        Size(
+        Count(
             "n_per_arm",
             "the users in each arm",
             lambda g: size_by("unpooled", g),
             weight=2,
+            method=AS_ASKED,
             also=[
                 Method("the prompt's formula with 1.96 and 0.84", _size_with(ROUNDED_Z_SUM**2)),
                 *other_formulas("unpooled"),
@@ -49,8 +50,8 @@ SAMPLE_SIZE = Exercise(
                 Mistake(
                     "no power term",
                     _size_with(Z_ALPHA**2),
-                    "{value} is what comes out with z for α alone. A test of that size finds a"
-                    " real lift only half the time. Which second constant buys 80% power?",
+                    "{value} guards against false alarms, but not against misses. With so few"
+                    " users, catching the lift is a coin toss. Where does β enter the formula?",
                 ),
                 Mistake(
                     "one-sided z",

@@ -227,8 +227,8 @@ NOISY = Exercise(
                 Mistake(
                     "no power term",
                     lambda g: _users_to_pass(g, power=0.5),
-                    "With {value} users a harmless model passes only half the time. Which second"
-                    " constant buys 80%?",
+                    "With {value} users a harmless model passes only half the time. The formula"
+                    " needs a term for power as well.",
                 ),
                 Mistake(
                     "margin not logged",

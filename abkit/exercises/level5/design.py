@@ -60,8 +60,8 @@ def size_to_clear(name: str) -> Count:
             Mistake(
                 "no power term",
                 lambda g: _no_power_term(g, null_lift=g.bar),
-                "{value} is what comes out with z for α alone. A test of that size clears the bar"
-                " only half the time. Add the constant that buys 80% power.",
+                "{value} leaves out the term for power, so the interval would clear the bar in"
+                " just one test of two. The bracket holds two constants.",
             ),
             Mistake(
                 "one-sided z",
@@ -102,8 +102,8 @@ _FROM_A_BRIEF = Exercise(
                 Mistake(
                     "no power term",
                     _no_power_term,
-                    "{value} is what comes out with z for α alone. A test of that size finds a"
-                    " real lift only half the time. Which second constant buys 80% power?",
+                    "{value} leaves out the term for power, so a real one-point lift would be"
+                    " missed as often as it is caught. The bracket holds two constants.",
                 ),
                 Mistake(
                     "one-sided z",

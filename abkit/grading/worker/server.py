@@ -9,6 +9,7 @@ import gc
 import importlib
 import json
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -74,6 +75,7 @@ def main() -> None:
     finally:  # the grader has gone, perhaps killed
         for pid in running:
             _end(pid)
+        shutil.rmtree(settings["scratch"], ignore_errors=True)
         os._exit(0)
 
 
