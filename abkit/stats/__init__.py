@@ -2,7 +2,9 @@
 
 A is control, B is treatment, and a lift is B minus A. Rates are proportions: 5% is 0.05.
 `alpha` is two-sided unless an `alternative` says otherwise. Closed forms take arrays, which
-broadcast, and give Python numbers for Python numbers.
+broadcast, and give Python numbers for Python numbers. Entries are paired by position, so pandas
+objects with the same labels in another order are refused. Counts may be up to 1e13, and other
+numbers up to 1e30.
 """
 
 from .assignment import assign, bucket, srm_test

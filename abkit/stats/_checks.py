@@ -1,8 +1,10 @@
 """Validation. Each check returns a Python float for one value and a float array for many."""
 
-from collections.abc import Collection
-from math import inf
-from typing import Any, TypeAlias
+from collections.abc import Callable, Collection
+from functools import wraps
+from inspect import signature
+from itertools import combinations
+from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,8 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 Numbers: TypeAlias = Any
 """One number, or an array of them when an argument was an array."""
 
-_PLAIN = (float, int, np.float64, np.int64)
-_WHOLE_TOLERANCE = 1e-6  # 0.0515 * 200_000 is meant to be whole, though it may not quite be
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+_PLAIN = frozenset({float, int, np.float64, np.int64})
+_SCALAR = _PLAIN | {str, bool, type(None)}
+_WHOLE_TOLERANCE = 1e-9  # 0.0515 * 200_000 is meant to be whole, though it may not quite be
+_MOST_UNITS = 1e13  # beyond this, a float cannot hold a rate that is one unit short of 1
+LEAST, _MOST = 1e-30, 1e30  # between these, no formula here overflows
 
 
 def require(condition: Any, message: str) -> None:
@@ -24,13 +32,23 @@ def _shown(x: Numbers) -> str:
     return str(x).removesuffix(".0")
 
 
+def _holds_numbers(array: NDArray[Any]) -> bool:
+    if array.dtype.kind == "O":
+        return not any(isinstance(item, str | bytes) for item in array.flat)
+    return array.dtype.kind in "biuf"
+
+
 def _floats(name: str, value: Any) -> Numbers:
-    if type(value) in _PLAIN:
-        return float(value)
     try:
+        if type(value) in _PLAIN:
+            return float(value)
         array = np.asarray(value)
-        if value is not None and array.dtype.kind in "biufO":
+        if value is not None and _holds_numbers(array):
+            if isinstance(value, np.ma.MaskedArray):
+                array = np.ma.filled(value.astype(float), np.nan)
             return array.astype(float, copy=False) if array.ndim else float(array)
+    except OverflowError:
+        raise ValueError(f"{name} must be small enough to fit in a float") from None
     except (TypeError, ValueError):
         pass
     raise TypeError(f"{name} must be a number or an array of numbers, not {value!r:.60}")
@@ -55,15 +73,15 @@ def within(
 
 
 def finite(name: str, value: ArrayLike) -> Numbers:
-    return within(name, value, -inf, inf, "a finite number")
+    return within(name, value, -_MOST, _MOST, "a finite number (up to ±1e30)", "[]")
 
 
 def positive(name: str, value: ArrayLike) -> Numbers:
-    return within(name, value, 0, inf, "a finite number above 0")
+    return within(name, value, LEAST, _MOST, "above 0 (from 1e-30 to 1e30)", "[]")
 
 
 def non_negative(name: str, value: ArrayLike) -> Numbers:
-    return within(name, value, 0, inf, "a finite number, 0 or more", "[)")
+    return within(name, value, 0, _MOST, "0 or more (up to 1e30)", "[]")
 
 
 def rate(name: str, value: ArrayLike) -> Numbers:
@@ -71,7 +89,7 @@ def rate(name: str, value: ArrayLike) -> Numbers:
 
 
 def share(name: str, value: ArrayLike) -> Numbers:
-    return within(name, value, 0, 1, "above 0 and at most 1 (5% is 0.05)", "(]")
+    return within(name, value, LEAST, 1, "above 0 (from 1e-30) and at most 1 (5% is 0.05)", "[]")
 
 
 def probability(name: str, value: ArrayLike) -> Numbers:
@@ -79,14 +97,14 @@ def probability(name: str, value: ArrayLike) -> Numbers:
 
 
 def count(name: str, value: ArrayLike, least: int = 0) -> Numbers:
-    if type(value) is int and value >= least:
+    if type(value) is int and least <= value <= _MOST_UNITS:
         return float(value)
-    wanted = f"a whole number, {least} or more"
-    x = within(name, value, least, inf, wanted, "[)")
+    wanted = f"a whole number from {least} to 1e13"
+    x = within(name, value, least, _MOST_UNITS, wanted, "[]")
     if isinstance(value, np.ndarray | np.integer) and value.dtype.kind in "iu":
         return x
     whole = float(round(x)) if type(x) is float else np.rint(x)
-    off = abs(x - whole) > _WHOLE_TOLERANCE
+    off = abs(x - whole) > np.minimum(whole * _WHOLE_TOLERANCE, 0.01)
     if np.any(off):
         raise ValueError(f"{name} must be {wanted}, not {_shown(np.extract(off, x)[0])}")
     return whole
@@ -113,9 +131,52 @@ def sample(name: str, values: ArrayLike, least: int = 2) -> NDArray[np.float64]:
 def single(**values: Any) -> None:
     """Refuse arrays where a function takes one value."""
     for name, value in values.items():
-        require(np.ndim(value) == 0, f"{name} must be one number, not an array")
+        one = value is None or type(_floats(name, value)) is float
+        require(one, f"{name} must be one number, not an array")
+
+
+def matching(**values: Any) -> None:
+    """Refuse arrays that cannot be paired off entry by entry.
+
+    Entries are paired by position, so pandas objects that have the same labels in another order
+    would be paired wrongly.
+    """
+    shapes = {
+        name: np.shape(value if hasattr(value, "shape") else _floats(name, value))
+        for name, value in values.items()
+        if hasattr(value, "shape") or isinstance(value, list | tuple | range)
+    }
+    for (first, one), (second, other) in combinations(shapes.items(), 2):
+        if not all(i == j or 1 in (i, j) for i, j in zip(one[::-1], other[::-1], strict=False)):
+            raise ValueError(f"{first} and {second} must match in shape, not {one} and {other}")
+        axes = (getattr(values[name], "axes", ()) for name in (first, second))
+        for ours, theirs in zip(*axes, strict=False):
+            if not ours.equals(theirs) and set(ours) == set(theirs):
+                raise ValueError(
+                    f"{first} and {second} must have their labels in the same order: "
+                    "call sort_index() on both, or to_numpy() to pair them by position"
+                )
+
+
+def broadcasting(function: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Check that a function's array arguments are `matching`."""
+    names = list(signature(function).parameters)
+
+    @wraps(function)
+    def checked(*args: _P.args, **options: _P.kwargs) -> _R:
+        if not _SCALAR.issuperset(map(type, (*args, *options.values()))):
+            matching(**dict(zip(names, args, strict=False)) | options)
+        return function(*args, **options)
+
+    return checked
+
+
+def flag(name: str, value: bool) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r:.60}")
+    return value
 
 
 def choice(name: str, value: str, options: Collection[str]) -> None:
-    if value not in options:
+    if not isinstance(value, str) or value not in options:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")

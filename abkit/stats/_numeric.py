@@ -14,6 +14,7 @@ from ._checks import Numbers
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
 ALTERNATIVES = ("two-sided", "greater", "less")
 
+_BLOCK = 16_000
 TINY = 1e-150
 """Added to a divisor that is 0 only when its numerator is, so that 0/0 is 0."""
 
@@ -41,11 +42,31 @@ def divide(x: Numbers, y: Numbers) -> Numbers:
         return plain(np.where((x == 0) & (y == 0), 0.0, np.divide(x, y)))
 
 
-def round_up(x: Numbers) -> Numbers:
-    """The next whole number, forgiving rounding error: 21 / 0.7 gives 30, not 31."""
-    check.require(x < 2.0**63, "the answer is too large to count: the effect or rate is too small")
+def round_up(x: Numbers, cause: str) -> Numbers:
+    """The next whole number, forgiving rounding error: 21 / 0.7 gives 30, not 31.
+
+    `cause` names the arguments to blame for a number too large to count.
+    """
+    check.require(x < 2.0**63, f"the answer is too large to count: {cause}")
     x = x - smaller(x * 1e-12, 1e-3)
     return math.ceil(x) if isinstance(x, float) else np.ceil(x, out=x).astype(np.int64)
+
+
+def in_blocks(function: Callable[..., Numbers], *arguments: Numbers) -> Numbers:
+    """An elementwise `function`, a block at a time, so that its temporaries stay in the cache."""
+    if all(isinstance(x, float) or x.size <= _BLOCK for x in arguments):
+        return function(*arguments)
+    shape = np.broadcast(*arguments).shape
+    flat = [x if isinstance(x, float) else np.broadcast_to(x, shape).ravel() for x in arguments]
+
+    def block(start: int) -> Numbers:
+        return function(*(x if isinstance(x, float) else x[start : start + _BLOCK] for x in flat))
+
+    first = block(0)
+    result = np.empty(math.prod(shape), first.dtype)
+    for start in range(0, result.size, _BLOCK):
+        result[start : start + _BLOCK] = block(start) if start else first
+    return result.reshape(shape)
 
 
 def critical_z(alpha: ArrayLike, alternative: str = "two-sided") -> Numbers:

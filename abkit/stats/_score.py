@@ -1,9 +1,9 @@
 """The mathematics of the score test for two rates, and of the intervals that invert it.
 
 The test measures a supposed lift with the standard error at the likeliest rates that have that
-lift. Those rates have closed forms in the constraint's Lagrange multiplier, and each interval's
-end is then the root of a convex function. Newton's method reaches it from one side, in a few
-steps, with no special case for a count of zero.
+lift. Those rates have closed forms in the constraint's Lagrange multiplier. The test's variance,
+and each interval's end, is then the root of a convex function. Newton's method reaches it from one
+side, with no special case for a count of zero.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from ._checks import Numbers
 from ._numeric import TINY, larger, smaller
 
-_NEWTON_STEPS = 60
+_NEWTON_STEPS = 100
 _TOLERANCE = 1e-9  # on a step; the error left after it is about its square
 
 
@@ -24,34 +24,38 @@ def unpooled_variance(p_a: Numbers, n_a: Numbers, p_b: Numbers, n_b: Numbers) ->
     return (1 - p_a) * p_a / n_a + (1 - p_b) * p_b / n_b
 
 
-def null_variance(p_a: Numbers, n_a: Numbers, p_b: Numbers, n_b: Numbers, lift: Numbers) -> Numbers:
-    """The lift's variance at the likeliest rates that differ by `lift` (Farrington–Manning)."""
-    w = n_b / (n_a + n_b)
-    pooled = (p_b - p_a) * w + p_a
-    if isinstance(lift, float) and lift == 0:
-        return (1 - pooled) * pooled * (1 / n_a + 1 / n_b)
-    # Counting failures in place of successes changes nothing, and floats are finer near 0.
-    flip = pooled - w * lift > 0.5
-    p_a, pooled, lift = abs(flip - p_a), abs(flip - pooled), lift * (1 - 2 * flip)
-    # A's rate is the middle root of r³ + 3b r² + 3c r + d.
-    b = (lift * (2 - w) - 1 - pooled) / 3
-    c = (pooled - lift + (1 - w) * lift * (lift - 2 * p_a)) / 3
-    d = (1 - w) * p_a * lift * (1 - lift)
-    radius = larger(b * b - c, 0.0) ** 0.5
-    cosine = np.clip((b**3 - 1.5 * b * c + d / 2) / (radius**3 + TINY), -1, 1)
-    # With rare events the two lower roots nearly meet, so they are found from the top one.
-    top = 2 * radius * np.cos(np.arccos(-cosine) / 3) - b
-    centre = (3 * c + d / top) / (2 * top)
-    r_a = centre + larger(centre * centre + d / top, 0.0) ** 0.5
-    r_a = np.clip(r_a, larger(-lift, 0.0), smaller(1 - lift, 1.0))
-    return unpooled_variance(r_a, n_a, r_a + lift, n_b)
-
-
-def _positive_root(b: Numbers, c: Numbers) -> tuple[Numbers, Numbers]:
-    """The root of d² + b d = c for c ≥ 0, without cancellation, and how fast it falls with b."""
-    size, spread = abs(b), (b * b + 4 * c) ** 0.5 + TINY
-    root = 2 * c / (spread + size) + (size - b) / 2
+def _positive_root(b: Numbers, c: Numbers, a: Numbers = 1.0) -> tuple[Numbers, Numbers]:
+    """The root of a d² + b d = c for c ≥ 0, without cancellation, and how fast it falls with b."""
+    size, spread = abs(b), (b * b + 4 * a * c) ** 0.5 + TINY
+    root = 2 * c / (spread + size) + (size - b) / (2 * a + TINY)
     return root, root / spread
+
+
+def null_variance(p_a: Numbers, n_a: Numbers, p_b: Numbers, n_b: Numbers, lift: Numbers) -> Numbers:
+    """The lift's variance at the likeliest rates that differ by `lift` (Farrington–Manning).
+
+    Those rates share out the gap g from the observed lift to `lift`. At a variance V, an arm's
+    part e of that gap solves g² e² + [n V ± (2p − 1) g] e = p (1 − p), and the parts add up to 1.
+    The usual cubic in A's rate is no good here: its roots meet at extreme rates and lifts.
+    """
+    if isinstance(lift, float) and lift == 0:
+        pooled = (p_b - p_a) * (n_b / (n_a + n_b)) + p_a
+        return (1 - pooled) * pooled * (1 / n_a + 1 / n_b)
+    gap = lift - (p_b - p_a)
+    square = gap * gap
+    tilt_a, var_a = (1 - 2 * p_a) * gap, p_a * (1 - p_a)
+    tilt_b, var_b = (2 * p_b - 1) * gap, p_b * (1 - p_b)
+    # V is at least what it would be if either arm had the whole gap.
+    alone_a, alone_b = (var_a - tilt_a - square) / n_a, (var_b - tilt_b - square) / n_b
+    variance = larger(larger(alone_a, alone_b), 0.0)
+    for _ in range(_NEWTON_STEPS):
+        part_a, slope_a = _positive_root(n_a * variance + tilt_a, var_a, square)
+        part_b, slope_b = _positive_root(n_b * variance + tilt_b, var_b, square)
+        step = larger(part_a + part_b - 1, 0.0) / (n_a * slope_a + n_b * slope_b + TINY)
+        variance = variance + step
+        if _settled(step, variance):
+            break
+    return variance
 
 
 def wilson_reach(p: Numbers, n: Numbers, z: Numbers) -> tuple[Numbers, Numbers]:
@@ -63,13 +67,10 @@ def wilson_reach(p: Numbers, n: Numbers, z: Numbers) -> tuple[Numbers, Numbers]:
 
 
 def lift_reach(p: Numbers, n: Numbers, q: Numbers, m: Numbers, z: Numbers) -> Numbers:
-    """How far the score interval for the sum of two rates reaches above `p + q`.
-
-    A difference is such a sum, with one arm's failures in place of its successes.
-    """
-    reach = larger(wilson_reach(p, n, z)[1], wilson_reach(q, m, z)[1])
+    """How far the score interval for a difference in two rates reaches above `p − q`."""
+    reach = larger(wilson_reach(p, n, z)[1], wilson_reach(q, m, z)[0])
     scale_p, tilt_p, var_p = n / (z * z), 2 * p - 1, p * (1 - p)
-    scale_q, tilt_q, var_q = m / (z * z), 2 * q - 1, q * (1 - q)
+    scale_q, tilt_q, var_q = m / (z * z), 1 - 2 * q, q * (1 - q)
     for _ in range(_NEWTON_STEPS):
         shift_p, slope_p = _positive_root(scale_p * reach + tilt_p, var_p)
         shift_q, slope_q = _positive_root(scale_q * reach + tilt_q, var_q)

@@ -38,6 +38,8 @@ def bucket(units: Units, salt: str) -> Numbers:
     check.require(salt, "salt must not be empty: each experiment needs its own")
     if isinstance(units, str | bytes) or not np.iterable(units):
         return _position(units, salt)
+    # A DataFrame would be read as its column names.
+    check.require(getattr(units, "ndim", 1) == 1, "units must be one column of IDs, not a table")
     return np.fromiter((_position(unit, salt) for unit in units), float)
 
 
@@ -49,15 +51,18 @@ def assign(units: Units, salt: str, *, share: float = 0.5) -> Any:
     >>> assign(range(6), "ranker-v2").tolist()
     ['B', 'A', 'A', 'A', 'A', 'B']
     """
-    return plain(np.where(bucket(units, salt) < check.rate("share", share), "B", "A"))
+    place, cut = bucket(units, salt), check.rate("share", share)
+    check.matching(units=place, share=cut)
+    return plain(np.where(place < cut, "B", "A"))
 
 
 def srm_test(counts: ArrayLike, *, shares: ArrayLike | None = None) -> Significance:
     """Test for a sample-ratio mismatch: χ² = Σ (observed − expected)² / expected.
 
     `counts` has the units in each arm, along its last axis. `shares` is the planned split, in
-    any scale ([0.9, 0.1] or [9, 1]), and is even by default. As this check runs on every
-    experiment, the usual alarm is a p-value below 0.001.
+    any scale ([0.9, 0.1] or [9, 1]), and is even by default. The two must list the arms in the
+    same order; note that pandas' `value_counts` puts the largest first. As this check runs on
+    every experiment, the usual alarm is a p-value below 0.001.
 
     >>> result = srm_test([821_588, 815_482])
     >>> round(result.statistic, 3), f"{result.pvalue:.2e}"
@@ -68,6 +73,7 @@ def srm_test(counts: ArrayLike, *, shares: ArrayLike | None = None) -> Significa
     check.require(arms >= 2, "counts must list two or more arms")
     plan = np.ones(arms) if shares is None else np.atleast_1d(check.positive("shares", shares))
     check.require(plan.shape[-1] == arms, "shares must have one entry for each arm in counts")
+    check.matching(counts=counts, shares=shares)
     total = seen.sum(axis=-1, keepdims=True)
     check.require(total > 0, "counts must not all be 0")
     expected = total * (plan / plan.sum(axis=-1, keepdims=True))

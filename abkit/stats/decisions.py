@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _checks as check
 from ._checks import Numbers
-from ._numeric import critical_z, power_z, round_up
+from ._numeric import critical_z, plain, power_z, round_up
 from .proportions import relative_lift_interval
 from .results import Interval, Result
 
@@ -42,6 +42,8 @@ def _ends(name: str, interval: Interval) -> tuple[Numbers, Numbers]:
         raise TypeError(f"{name} must be an Interval(estimate, low, high), not {interval!r:.60}")
     low = check.within(f"{name}.low", interval.low, -np.inf, np.inf, "a number", "[]")
     high = check.within(f"{name}.high", interval.high, -np.inf, np.inf, "a number", "[]")
+    check.within(f"{name}.estimate", interval.estimate, -np.inf, np.inf, "a number", "[]")
+    check.matching(**{f"{name}.low": low, f"{name}.high": high})
     check.require(low <= high, f"{name}.low must not exceed {name}.high")
     return low, high
 
@@ -58,12 +60,15 @@ def guardrail(change: Interval, *, margin: ArrayLike, higher_is_better: bool = F
     """
     low, high = _ends("change", change)
     allowed = check.non_negative("margin", margin)
+    check.matching(change=low, margin=allowed)
+    check.flag("higher_is_better", higher_is_better)
     least_harm, most_harm = (-high, -low) if higher_is_better else (low, high)
     unsafe = np.where(least_harm > allowed, "fail", "inconclusive")
     status = np.where(most_harm < allowed, "pass", unsafe)
     return Guardrail(change.estimate, low, high, -allowed if higher_is_better else allowed, status)
 
 
+@check.broadcasting
 def rate_guardrail(
     x_a: ArrayLike,
     n_a: ArrayLike,
@@ -85,6 +90,7 @@ def rate_guardrail(
     return guardrail(change, margin=margin, higher_is_better=higher_is_better)
 
 
+@check.broadcasting
 def guardrail_sample_size(
     rate: ArrayLike,
     *,
@@ -101,11 +107,11 @@ def guardrail_sample_size(
     862303
     """
     p, z = check.probability("rate", rate), critical_z(alpha) + power_z(power, alpha)
-    if higher_is_better:
-        distance = np.log1p(-check.probability("margin", margin))
-    else:
-        distance = np.log1p(check.positive("margin", margin))
-    return round_up(2 * (z / distance) ** 2 * (1 - p) / p)
+    allowed = check.positive("margin", margin)
+    if check.flag("higher_is_better", higher_is_better):
+        allowed = -check.probability("margin", allowed)
+    n = 2 * (z / plain(np.log1p(allowed))) ** 2 * (1 - p) / p
+    return round_up(n, "rate or margin is too small")
 
 
 def verdict(
@@ -128,10 +134,13 @@ def verdict(
     'stop'
     """
     low, high = _ends("lift", lift)
-    check.single(lift=low, minimum_lift=minimum_lift, srm_pvalue=srm_pvalue)
+    check.single(**{"lift.low": low, "lift.high": high})
+    check.single(minimum_lift=minimum_lift, srm_pvalue=srm_pvalue)
+    if not isinstance(guardrails, Mapping | None):
+        raise TypeError(f"guardrails must map names to Guardrails, not {guardrails!r:.60}")
     bar = check.finite("minimum_lift", minimum_lift)
-    if srm_pvalue is not None and check.rate("srm_pvalue", srm_pvalue) < _SRM_ALPHA:
-        reason = f"The split is broken (p = {srm_pvalue:.2g}), so no metric can be trusted."
+    if srm_pvalue is not None and (p := check.rate("srm_pvalue", srm_pvalue)) < _SRM_ALPHA:
+        reason = f"The split is broken (p = {p:.2g}), so no metric can be trusted."
         return Verdict("stop", (reason,))
     found: dict[str, list[str]] = {"stop": [], "hold": [], "ship": []}
     points_to, relation = (
@@ -145,7 +154,7 @@ def verdict(
     for name, rail in (guardrails or {}).items():
         if not isinstance(rail, Guardrail):
             raise TypeError(f"guardrails[{name!r}] must be a Guardrail, not {rail!r:.60}")
-        check.single(**{f"guardrails[{name!r}]": rail.status})
+        check.require(np.ndim(rail.status) == 0, f"guardrails[{name!r}] must not hold arrays")
         points_to, outcome = _GUARDRAIL_FINDINGS[rail.status]
         found[points_to].append(
             f"The guardrail on {name} {outcome}: its change is {rail.low:.3g} to {rail.high:.3g}, "

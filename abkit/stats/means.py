@@ -10,6 +10,8 @@ from . import _checks as check
 from ._numeric import divide, larger
 from .results import Comparison
 
+_ROUNDING = 1e-14  # the means of three 0.1s and of seven differ by about this share, or less
+
 
 @dataclass(frozen=True)
 class Cuped(Comparison):
@@ -19,6 +21,7 @@ class Cuped(Comparison):
     variance_reduction: float
 
 
+@check.broadcasting
 def welch_test(
     mean_a: ArrayLike,
     sd_a: ArrayLike,
@@ -48,13 +51,14 @@ def welch_test(
     part_a = divide(var_a, var_a + var_b)
     df = 1 / (part_a**2 / (na - 1) + (1 - part_a) ** 2 / (nb - 1))
     se = (var_a + var_b) ** 0.5
-    t = divide(b - a, se)
+    lift = (b - a) * (abs(b - a) > _ROUNDING * abs(a)) + 0.0  # adding 0 turns -0.0 into 0.0
+    t = divide(lift, se)
     pvalue = 2 * stdtr(df, -abs(t))
     critical = -stdtrit(df, check.probability("alpha", alpha) / 2)
-    if not relative:
-        return Comparison(b - a, b - a - critical * se, b - a + critical * se, se, t, pvalue)
-    check.require(a > 0, "mean_a must be above 0 for a relative lift")
-    ratio, var_a, var_b = b / a, var_a / a**2, var_b / a**2
+    if not check.flag("relative", relative):
+        return Comparison(lift, lift - critical * se, lift + critical * se, se, t, pvalue)
+    check.require(a >= check.LEAST, "mean_a must be above 0 for a relative lift")
+    ratio, var_a, var_b = 1 + lift / a, var_a / a**2, var_b / a**2
     firmness = larger(1 - critical**2 * var_a, 0.0)
     reach = critical * (firmness * var_b + ratio**2 * var_a) ** 0.5
     low = np.where(firmness > 0, divide(ratio - reach, firmness) - 1, -np.inf)
@@ -66,13 +70,15 @@ def _columns(**columns: ArrayLike) -> list[NDArray[np.float64]]:
     """Check two columns that have a row for each unit of one arm."""
     first, second = (check.sample(name, values) for name, values in columns.items())
     check.require(len(first) == len(second), f"{' and '.join(columns)} must be the same length")
+    check.matching(**columns)
     return [first, second]
 
 
 def _linearised(arm: str, numerator: ArrayLike, denominator: ArrayLike) -> tuple[float, float, int]:
     """An arm's ratio, with the standard deviation and size that give its standard error."""
     y, x = _columns(**{f"numerator_{arm}": numerator, f"denominator_{arm}": denominator})
-    check.require(x.sum() > 0, f"denominator_{arm} must have a sum above 0")
+    check.require(x.min() >= 0, f"denominator_{arm} must not be negative")
+    check.require(x.sum() >= check.LEAST, f"denominator_{arm} must have a sum above 0")
     ratio = y.sum() / x.sum()
     return ratio, (y - ratio * x).std(ddof=1) / x.mean(), len(y)
 
@@ -99,6 +105,8 @@ def ratio_test(
         _linearised("a", numerator_a, denominator_a),
         _linearised("b", numerator_b, denominator_b),
     )
+    if check.flag("relative", relative):
+        check.require(a[0] > 0, "numerator_a must have a sum above 0 for a relative lift")
     return welch_test(*a, *b, alpha=alpha, relative=relative)
 
 
@@ -109,17 +117,19 @@ def cuped(
 
         adjusted y = y − θ (pre − mean(pre)),  θ = cov(y, pre) / var(pre)
 
-    θ is fitted once, on both arms together. The variance falls by about the squared correlation.
-    The covariate must be one that the treatment could not have changed.
+    One θ is fitted to the variation within both arms, so that the lift itself cannot sway it. The
+    variance falls by about the squared correlation. θ is then taken as known, which needs some
+    tens of units in each arm. The covariate must be one that the treatment could not have changed.
 
     >>> result = cuped([3, 5, 8, 9], [1, 4, 6, 8], [5, 7, 8, 11], [2, 4, 5, 8])
     >>> round(result.estimate, 2), round(result.theta, 2)
     (1.5, 0.95)
     """
     (ya, xa), (yb, xb) = _columns(y_a=y_a, pre_a=pre_a), _columns(y_b=y_b, pre_b=pre_b)
-    x, y = np.concatenate([xa, xb]), np.concatenate([ya, yb])
-    centre = x.mean()
-    theta = (y - y.mean()) @ (x - centre) / np.sum((x - centre) ** 2) if np.ptp(x) else 0.0
+    centre = np.concatenate([xa, xb]).mean()
+    x, y = (np.concatenate([v - v.mean() for v in arms]) for arms in ((xa, xb), (ya, yb)))
+    varies = max(np.ptp(xa), np.ptp(xb)) >= check.LEAST
+    theta = (x @ y) / (x @ x) if varies else 0.0
     a, b = ya - theta * (xa - centre), yb - theta * (xb - centre)
     result = welch_test(
         a.mean(), a.std(ddof=1), len(a), b.mean(), b.std(ddof=1), len(b), alpha=alpha

@@ -10,6 +10,7 @@ from ._checks import Numbers
 from ._numeric import plain
 
 
+@check.broadcasting
 def familywise_error(tests: ArrayLike, *, alpha: ArrayLike = 0.05) -> Numbers:
     """The chance of any false alarm among independent tests: 1 − (1 − α)^tests.
 

@@ -21,9 +21,10 @@ def _terms(difference: ArrayLike, disagreement: ArrayLike) -> tuple[Numbers, Num
         abs(gap) <= psi * (1 + 1e-12),
         "disagreement must be at least the difference: models differ only where they disagree",
     )
-    return gap, psi**0.5, (psi - gap * gap) ** 0.5
+    return gap, psi**0.5, larger(psi - gap * gap, numeric.TINY) ** 0.5
 
 
+@check.broadcasting
 def paired_sample_size(
     difference: ArrayLike,
     disagreement: ArrayLike,
@@ -45,11 +46,14 @@ def paired_sample_size(
     gap, null_spread, spread = _terms(difference, disagreement)
     z_alpha, z_beta = critical_z(alpha, alternative), power_z(power, alpha)
     gap = toward(gap, alternative)
-    check.require(gap > 0, "difference must not be 0, nor point away from the alternative")
-    n = ((z_alpha * null_spread + z_beta * spread) / gap) ** 2
-    return numeric.round_up(n) if round_up else n
+    check.require(
+        gap >= check.LEAST, "difference must not be 0, nor point away from the alternative"
+    )
+    n = larger((z_alpha * null_spread + z_beta * spread) / gap, 1.0) ** 2
+    return numeric.round_up(n, "difference is too small") if check.flag("round_up", round_up) else n
 
 
+@check.broadcasting
 def paired_power(
     difference: ArrayLike,
     disagreement: ArrayLike,
@@ -74,6 +78,7 @@ def paired_power(
     return plain(chance)
 
 
+@check.broadcasting
 def mcnemar(
     only_a: ArrayLike,
     only_b: ArrayLike,
@@ -105,6 +110,7 @@ def mcnemar(
     return Significance(z, smaller(2 * tail, 1.0) if alternative == "two-sided" else tail)
 
 
+@check.broadcasting
 def paired_interval(
     only_a: ArrayLike, only_b: ArrayLike, n: ArrayLike, *, alpha: ArrayLike = 0.05
 ) -> Interval:

@@ -54,6 +54,7 @@ def _correction(method: str, ratio: Numbers) -> Numbers:
     return (1 + 1 / ratio) / 2 if method == "continuity" else 0.0
 
 
+@check.broadcasting
 def sample_size(
     p_a: ArrayLike,
     p_b: ArrayLike,
@@ -76,7 +77,8 @@ def sample_size(
     - "arcsine" uses Cohen's h, and "continuity" is "score" with Fleiss's correction.
 
     `alternative` "greater" or "less" makes the test one-sided. For non-inferiority, give the
-    worst acceptable lift as `null_lift` too.
+    worst acceptable lift as `null_lift` too. All five methods are normal approximations: check an
+    answer that leaves an arm under about ten successes, or failures, with `exact_power`.
 
     >>> sample_size(0.04, 0.045)
     25549
@@ -86,17 +88,25 @@ def sample_size(
     pa, pb = check.rate("p_a", p_a), check.rate("p_b", p_b)
     r, null = _design(method, ratio, null_lift)
     z_alpha, z_beta = critical_z(alpha, alternative), power_z(power, alpha)
-    distance, null_spread, spread = _terms(pa, pb, method, r, null)
-    distance = toward(distance, alternative)
     relation = {"two-sided": "differ from", "greater": "be above", "less": "be below"}[alternative]
-    check.require(distance > _NO_EFFECT, f"p_b must {relation} p_a (plus any null_lift)")
-    root = (z_alpha * null_spread + z_beta * spread) / distance
-    if method == "continuity":
-        root = (root + (root * root + 4 * _correction(method, r) / distance) ** 0.5) / 2
-    n = larger(root, 1.0) ** 2
-    return numeric.round_up(n) if round_up else plain(n)
+    whole = check.flag("round_up", round_up)
+
+    def size(
+        pa: Numbers, pb: Numbers, r: Numbers, null: Numbers, z_alpha: Numbers, z_beta: Numbers
+    ) -> Numbers:
+        distance, null_spread, spread = _terms(pa, pb, method, r, null)
+        distance = toward(distance, alternative)
+        check.require(distance > _NO_EFFECT, f"p_b must {relation} p_a (plus any null_lift)")
+        root = (z_alpha * null_spread + z_beta * spread) / distance
+        if method == "continuity":
+            root = (root + (root * root + 4 * _correction(method, r) / distance) ** 0.5) / 2
+        n = larger(root, 1.0) ** 2
+        return numeric.round_up(n, "p_b is too near p_a, or ratio too small") if whole else plain(n)
+
+    return numeric.in_blocks(size, pa, pb, r, null, z_alpha, z_beta)
 
 
+@check.broadcasting
 def power(
     p_a: ArrayLike,
     p_b: ArrayLike,
@@ -132,6 +142,7 @@ def power(
     return plain(chance)
 
 
+@check.broadcasting
 def mde(
     p_a: ArrayLike,
     n: ArrayLike,
@@ -158,6 +169,7 @@ def mde(
     z_alpha, z_beta = critical_z(alpha, alternative), power_z(power, alpha)
     root = units**0.5
     end, sign = (0.0, -1) if alternative == "less" else (1.0, 1)
+    check.require(pa + null != end, f"p_a (plus any null_lift) must leave room to move to {end:g}")
     correction = _correction(method, r) / root
 
     def detected(p_b: Numbers) -> Numbers:
@@ -201,13 +213,14 @@ def exact_power(
     check.single(p_a=p_a, p_b=p_b, n=n, alpha=alpha, ratio=ratio, null_lift=null_lift)
     p_a, p_b = check.rate("p_a", p_a), check.rate("p_b", p_b)
     alpha, n_a = check.probability("alpha", alpha), int(check.count("n", n, 1))
-    n_b = numeric.round_up(check.positive("ratio", ratio) * n_a)
+    n_b = numeric.round_up(check.positive("ratio", ratio) * n_a, "ratio is too large")
     x_a, x_b = _likely_counts(n_a, p_a), _likely_counts(n_b, p_b)
     test = z_test(x_a[:, None], n_a, x_b, n_b, alternative=alternative, null_lift=null_lift)
     chance = binom.pmf(x_a, n_a, p_a) @ (test.pvalue < alpha) @ binom.pmf(x_b, n_b, p_b)
     return min(float(chance), 1.0)
 
 
+@check.broadcasting
 def mean_sample_size(
     difference: ArrayLike,
     sd: ArrayLike,
@@ -227,11 +240,15 @@ def mean_sample_size(
     """
     z = critical_z(alpha, alternative) + power_z(power, alpha)
     distance = toward(check.finite("difference", difference), alternative)
-    check.require(distance > 0, "difference must not be 0, nor point away from the alternative")
+    check.require(
+        distance >= check.LEAST, "difference must not be 0, nor point away from the alternative"
+    )
     n = (z * check.positive("sd", sd) / distance) ** 2 * (1 + 1 / check.positive("ratio", ratio))
-    return numeric.round_up(n) if round_up else n
+    n, cause = larger(n, 1.0), "difference is too small for this sd and ratio"
+    return numeric.round_up(n, cause) if check.flag("round_up", round_up) else n
 
 
+@check.broadcasting
 def design_effect(cluster_size: ArrayLike, icc: ArrayLike) -> Numbers:
     """How many times more requests a test needs when each user sends `cluster_size` of them.
 
@@ -243,5 +260,5 @@ def design_effect(cluster_size: ArrayLike, icc: ArrayLike) -> Numbers:
     >>> design_effect(21, 0.1)
     3.0
     """
-    m = check.within("cluster_size", cluster_size, 1, np.inf, "1 or more", "[)")
+    m = check.within("cluster_size", cluster_size, 1, np.inf, "a finite number, 1 or more", "[)")
     return 1 + (m - 1) * check.rate("icc", icc)

@@ -11,7 +11,10 @@ from ._checks import Numbers
 from ._numeric import Alternative, critical_z, divide, larger, normal_pvalue, plain, smaller
 from .results import Comparison, Interval, Significance
 
+_NO_SPREAD = 'x_a and x_b are each all or none of their arm, so method="{}" sees no noise; use "{}"'
 
+
+@check.broadcasting
 def pooled_rate(x_a: ArrayLike, n_a: ArrayLike, x_b: ArrayLike, n_b: ArrayLike) -> Numbers:
     """The one rate that both arms share under H₀: p̂ = (x_A + x_B) / (n_A + n_B).
 
@@ -22,6 +25,7 @@ def pooled_rate(x_a: ArrayLike, n_a: ArrayLike, x_b: ArrayLike, n_b: ArrayLike) 
     return (xa + xb) / (na + nb)
 
 
+@check.broadcasting
 def pooled_se(x_a: ArrayLike, n_a: ArrayLike, x_b: ArrayLike, n_b: ArrayLike) -> Numbers:
     """The lift's standard error under H₀: √[p̂ (1 − p̂) (1/n_A + 1/n_B)].
 
@@ -32,6 +36,7 @@ def pooled_se(x_a: ArrayLike, n_a: ArrayLike, x_b: ArrayLike, n_b: ArrayLike) ->
     return _score.null_variance(xa / na, na, xb / nb, nb, 0.0) ** 0.5
 
 
+@check.broadcasting
 def unpooled_se(x_a: ArrayLike, n_a: ArrayLike, x_b: ArrayLike, n_b: ArrayLike) -> Numbers:
     """The lift's standard error at the observed rates: √[p̂_A (1 − p̂_A)/n_A + p̂_B (1 − p̂_B)/n_B].
 
@@ -42,6 +47,7 @@ def unpooled_se(x_a: ArrayLike, n_a: ArrayLike, x_b: ArrayLike, n_b: ArrayLike) 
     return _score.unpooled_variance(xa / na, na, xb / nb, nb) ** 0.5
 
 
+@check.broadcasting
 def z_test(
     x_a: ArrayLike,
     n_a: ArrayLike,
@@ -57,7 +63,6 @@ def z_test(
     `method` is "pooled" (the score test), "unpooled" (Wald's), or "continuity" (pooled, with
     Yates's correction, as R's `prop.test`). `alternative="greater"` looks only for B above A.
     `null_lift` is the lift under H₀; pooling then means the likeliest rates that differ by it.
-    (Beyond ±0.9, with huge or very uneven arms, rounding error can spoil those rates.)
     Two arms with no successes give z = 0 and p = 1.
 
     >>> result = z_test(400, 8000, 448, 8000)
@@ -73,12 +78,14 @@ def z_test(
         gap = np.sign(gap) * larger(abs(gap) - (1 / na + 1 / nb) / 2, 0.0)
     if method == "unpooled":
         variance = _score.unpooled_variance(p_a, na, p_b, nb)
+        check.require((variance > 0) | (gap == 0), _NO_SPREAD.format("unpooled", "pooled"))
     else:
         variance = _score.null_variance(p_a, na, p_b, nb, null)
     z = divide(gap, variance**0.5)
     return Significance(z, normal_pvalue(z, alternative))
 
 
+@check.broadcasting
 def lift_interval(
     x_a: ArrayLike,
     n_a: ArrayLike,
@@ -110,8 +117,8 @@ def lift_interval(
         reach = z * _score.unpooled_variance(p_a, na, p_b, nb) ** 0.5
         return Interval(lift, lift - reach, lift + reach)
     if method == "score":
-        down = _score.lift_reach(p_a, na, 1 - p_b, nb, z)
-        up = _score.lift_reach(1 - p_a, na, p_b, nb, z)
+        down = _score.lift_reach(p_a, na, p_b, nb, z)
+        up = _score.lift_reach(p_b, nb, p_a, na, z)
     else:
         down_a, up_a = _score.wilson_reach(p_a, na, z)
         down_b, up_b = _score.wilson_reach(p_b, nb, z)
@@ -119,6 +126,7 @@ def lift_interval(
     return Interval(lift, larger(lift - down, -1.0), smaller(lift + up, 1.0))
 
 
+@check.broadcasting
 def relative_lift_interval(
     x_a: ArrayLike,
     n_a: ArrayLike,
@@ -144,20 +152,23 @@ def relative_lift_interval(
     lift = divide(xb / nb - xa / na, xa / na)
     if method == "log":
         check.require((xa > 0) & (xb > 0), 'x_a and x_b must be above 0, or use method="score"')
-        factor = np.exp(z * (1 / xa - 1 / na + 1 / xb - 1 / nb) ** 0.5)
+        check.require((xa < na) | (xb < nb), _NO_SPREAD.format("log", "score"))
+        factor = np.exp(z * ((1 / xa - 1 / na) + (1 / xb - 1 / nb)) ** 0.5)
         return Interval(lift, (1 + lift) / factor - 1, (1 + lift) * factor - 1)
     low = _score.lowest_ratio(xa, na, xb, nb, z)
     high = divide(1.0, plain(_score.lowest_ratio(xb, nb, xa, na, z)))
-    return Interval(lift, low - 1, high - 1)
+    return Interval(lift, smaller(low - 1, lift), larger(high - 1, lift))
 
 
+@check.broadcasting
 def stratified_test(
     x_a: ArrayLike, n_a: ArrayLike, x_b: ArrayLike, n_b: ArrayLike, *, alpha: ArrayLike = 0.05
 ) -> Comparison:
     """Compare rates within strata, such as a ramp's stages, to escape Simpson's paradox.
 
     Strata run along the last axis. The lift is Σ w (p̂_B − p̂_A) / Σ w, with Cochran's weights
-    w = n_A n_B / (n_A + n_B). The test pools within each stratum; the interval is Wald's.
+    w = n_A n_B / (n_A + n_B). The test pools within each stratum; the interval is Wald's,
+    which covers too seldom with under about ten successes, or failures, in an arm.
 
     >>> round(stratified_test([900, 250], [9000, 5000], [110, 300], [1000, 5000]).estimate, 4)
     0.01

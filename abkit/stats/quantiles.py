@@ -36,7 +36,7 @@ def quantile_interval(
     check.single(q=q, alpha=alpha)
     q, z = check.probability("q", q), critical_z(alpha)
     ends = np.array([_bracket(check.sample("a", a), q, z), _bracket(check.sample("b", b), q, z)])
-    if relative:
+    if check.flag("relative", relative):
         check.require(ends[:, 1] > 0, "a and b must have quantiles above 0 for a relative change")
         with np.errstate(divide="ignore"):
             ends = np.log(np.maximum(ends, 0))

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from . import _checks as check
 from ._checks import Numbers
-from ._numeric import critical_z, divide
+from ._numeric import critical_z, divide, plain
 from .results import Result
 
 
@@ -21,6 +21,7 @@ class WinnersCurse(Result):
     exaggeration: Numbers
 
 
+@check.broadcasting
 def winners_curse(effect: ArrayLike, se: ArrayLike, *, alpha: ArrayLike = 0.05) -> WinnersCurse:
     """Gelman and Carlin's errors of sign and size, for a true `effect` measured with error `se`.
 
@@ -43,4 +44,4 @@ def winners_curse(effect: ArrayLike, se: ArrayLike, *, alpha: ArrayLike = 0.05) 
         2 * np.pi
     )
     size = (signal * (right - wrong) + edges) / power
-    return WinnersCurse(power, wrong / power, divide(size, signal))
+    return WinnersCurse(power, wrong / power, divide(plain(size), signal))

@@ -31,8 +31,9 @@ def _level(alpha: float) -> float:
 
 def _times(looks: ArrayLike, fractions: ArrayLike | None) -> tuple[float, ...]:
     """The share of the planned sample that is in at each look."""
-    check.require(np.ndim(looks) == 0, "looks must be one number; give uneven looks as fractions")
-    k = int(_looks(looks))
+    k = _looks(looks)
+    check.require(np.ndim(k) == 0, "looks must be one number; give uneven looks as fractions")
+    k = int(k)
     if fractions is None:
         return tuple(look / k for look in range(1, k + 1))
     times = check.share("fractions", np.round(check.finite("fractions", fractions), 12))
@@ -82,6 +83,7 @@ def crossing_probability(
     return crossed_by(z.tolist(), _times(len(z), fractions), check.finite("drift", drift))
 
 
+@check.broadcasting
 def alpha_spent(
     fraction: ArrayLike, *, alpha: ArrayLike = 0.05, method: Spending = "obrien-fleming-spending"
 ) -> Numbers:
@@ -117,6 +119,7 @@ def boundaries(
       timing need not be planned. A bound is infinite where there is no α yet to spend.
 
     `fractions` is the share t of the planned sample that is in at each look; by default, even.
+    Only with a spending method may the last be below 1.
 
     >>> boundaries(5).round(3).tolist()
     [4.562, 3.226, 2.634, 2.281, 2.04]
@@ -125,6 +128,11 @@ def boundaries(
     """
     check.choice("method", method, ("obrien-fleming", "pocock", "bonferroni", *_SPENDING))
     times, level = _times(looks, fractions), _level(alpha)
+    check.require(
+        method in _SPENDING or times[-1] == 1,
+        f'fractions must end at 1 with method="{method}", which uses up alpha by the last look; '
+        "for the looks so far, use a spending method",
+    )
     if method == "bonferroni":
         return np.full(len(times), critical_z(level / len(times)))
     if method in _SPENDING:
@@ -137,7 +145,7 @@ def _scaled_bounds(times: tuple[float, ...], alpha: float, exponent: float) -> l
     """Bounds c / t^exponent, with the c that makes their false-alarm rate `alpha`."""
     from scipy.optimize import brentq
 
-    shape, z = (times[-1] / np.array(times)) ** exponent, critical_z(alpha)
+    shape, z = (1 / np.array(times)) ** exponent, critical_z(alpha)
 
     def excess(c: float) -> float:
         # On the z scale the error is nearly a straight line in c, so few steps are needed.
@@ -157,6 +165,7 @@ def _spending_bounds(times: tuple[float, ...], alpha: float, method: Spending) -
     return bounds
 
 
+@check.broadcasting
 def always_valid_pvalue(lift: ArrayLike, se: ArrayLike, *, tau: ArrayLike) -> Numbers:
     """A p-value that may be read after every look: the mixture sequential probability ratio test.
 
@@ -169,7 +178,8 @@ def always_valid_pvalue(lift: ArrayLike, se: ArrayLike, *, tau: ArrayLike) -> Nu
     >>> always_valid_pvalue([0.004, 0.009, 0.008], [0.005, 0.003, 0.0025], tau=0.01).round(3)
     array([1.   , 0.056, 0.033])
     """
-    error = check.positive("se", se)
-    z, gain = check.finite("lift", lift) / error, (check.positive("tau", tau) / error) ** 2
+    error, scale = check.positive("se", se), check.positive("tau", tau)
+    check.require(np.shape(scale)[-1:] in ((), (1,)), "tau must be the same at every look")
+    z, gain = check.finite("lift", lift) / error, (scale / error) ** 2
     p = np.minimum(np.exp((np.log1p(gain) - z * z * gain / (1 + gain)) / 2), 1.0)
     return np.minimum.accumulate(p, axis=-1) if p.ndim else float(p)

@@ -19,15 +19,22 @@ class Duration(Result):
     weeks: Numbers
 
 
+def _transactions(name: str, cases: Numbers, event_rate: ArrayLike) -> Numbers:
+    needed = cases / check.share("event_rate", event_rate)
+    return round_up(needed, f"{name} is too large for this event_rate")
+
+
+@check.broadcasting
 def transactions_needed(cases: ArrayLike, event_rate: ArrayLike) -> Numbers:
     """The transactions that hold `cases` rare events on average: cases / event rate, rounded up.
 
     >>> transactions_needed(1470, 1 / 2000)
     2940000
     """
-    return round_up(check.positive("cases", cases) / check.share("event_rate", event_rate))
+    return _transactions("cases", check.positive("cases", cases), event_rate)
 
 
+@check.broadcasting
 def duration(
     n: ArrayLike,
     per_day: ArrayLike,
@@ -51,7 +58,7 @@ def duration(
     (0.59, 1)
     """
     r = check.positive("ratio", ratio)
-    cases = check.positive("n", n) * (1 if paired else 1 + r)
-    transactions = transactions_needed(cases, event_rate)
+    cases = check.positive("n", n) * (1 if check.flag("paired", paired) else 1 + r)
+    transactions = _transactions("n (with ratio)", cases, event_rate)
     days = transactions / (check.positive("per_day", per_day) * check.share("exposure", exposure))
-    return Duration(transactions, days, round_up(days / 7))
+    return Duration(transactions, days, round_up(days / 7, "per_day or exposure is too small"))

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+import abkit
 from abkit import data
 
 FOLDER = Path(data.__file__).parent
@@ -26,6 +27,32 @@ def test_open_bandit_campaigns(campaign, clicks, pvalue):
     assert stats.chi2_contingency(table, correction=False).pvalue == pytest.approx(pvalue, abs=5e-5)
 
 
+@pytest.mark.parametrize(
+    ("campaign", "rates", "power"),
+    [
+        ("all", (0.0035, 0.0050), 0.37),
+        ("men", (0.0051, 0.0067), 0.31),
+        ("women", (0.0048, 0.0064), 0.33),
+    ],
+)
+def test_open_bandit_power_at_the_full_datas_rates(campaign, rates, power):
+    n = (data.open_bandit()["campaign"] == campaign).sum() / 2
+    z = stats.norm((rates[1] - rates[0]) / np.sqrt(sum(p * (1 - p) / n for p in rates)))
+    bar = stats.norm.isf(0.025)
+    assert z.sf(bar) + z.cdf(-bar) == pytest.approx(power, abs=0.005)
+    assert abkit.power(*rates, n) == pytest.approx(z.sf(bar) + z.cdf(-bar))
+
+
+def test_open_bandits_one_win_overstates_the_lift():
+    log = data.open_bandit()
+    assert len(log) == 60_000
+    clicks = log.pivot_table("click", "campaign", "policy", "sum")
+    counts = clicks["random"], 10_000, clicks["bts"], 10_000
+    assert abkit.z_test(*counts).pvalue == pytest.approx([0.6541, 0.0315, 1], abs=5e-5)
+    seen = abkit.relative_lift_interval(*counts).estimate[clicks.index.get_loc("men")]
+    assert (seen, 0.0067 / 0.0051 - 1) == pytest.approx((0.50, 0.31), abs=0.005)
+
+
 def test_asos_is_the_original_file():
     digest = hashlib.sha256(gzip.decompress((FOLDER / "asos.csv.gz").read_bytes())).hexdigest()
     assert digest in (FOLDER / "CREDITS.md").read_text(encoding="utf-8")
@@ -34,6 +61,7 @@ def test_asos_is_the_original_file():
 def test_asos_findings():
     looks = data.asos()
     assert len(looks) == 24_153
+    assert looks[["experiment_id", "metric_id"]].nunique().tolist() == [78, 4]
     assert looks["variance_t"].isna().sum() == 779
     assert ((looks["count_c"] == 0) | (looks["count_t"] == 0)).sum() == 8
 
@@ -52,6 +80,7 @@ def test_upworthy_fault():
 
     tests = arms.groupby("clickability_test_id")
     size = tests.size()
+    assert len(size) == 4_873
     chi2 = tests["impressions"].var() * (size - 1) / tests["impressions"].mean()
     uneven = stats.chi2.sf(chi2, size - 1) < 0.001
     inside = tests["id_time_utc"].first().between("2013-06-25", "2014-01-11", inclusive="left")

@@ -1,6 +1,8 @@
 """What every function does with arrays, other kinds of number, and impossible input."""
 
 import inspect
+import itertools
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -47,6 +49,7 @@ ELEMENTWISE = {
     "z_test": {**ARMS, "null_lift": 0.01},
 }
 ROW = [1, 2, 4]
+MASKED = np.ma.array([1, 1, 1], mask=[False, True, False])
 OTHERS = {
     "adjust_pvalues": {"pvalues": [0.1, 0.2]},
     "always_valid_pvalue": {"lift": 1, "se": 1, "tau": 1},
@@ -94,7 +97,7 @@ def test_each_argument_takes_arrays_and_other_kinds_of_number(function):
 def test_nan_and_text_are_refused_by_name(function):
     call(function)
     for name in VALID[function]:
-        for bad in np.nan, [np.nan, 1], -np.inf, b"5%":
+        for bad in np.nan, [np.nan, 1], -np.inf, b"5%", [[1], [1, 2]], MASKED:
             with pytest.raises((ValueError, TypeError), match=rf"^{name} must"):
                 call(function, **{name: bad})
     for name in {"method", "alternative"} & set(
@@ -119,7 +122,20 @@ def test_nan_and_text_are_refused_by_name(function):
         ("exact_power", {"n": [5, 6]}, "n must be one number"),
         ("z_test", {"x_b": 901}, "x_b must not exceed n_b"),
         ("z_test", {"x_a": 0.05}, "x_a must be a whole number"),
-        ("z_test", {"n_a": [800, 0]}, "n_a must be a whole number, 1 or more, not 0"),
+        ("z_test", {"n_a": [800, 0]}, "n_a must be a whole number from 1 to 1e13, not 0"),
+        ("z_test", {"n_a": 10**17}, "n_a must be a whole number from 1 to 1e13"),
+        ("z_test", {"x_a": 1e-7}, "x_a must be a whole number"),
+        ("z_test", {"x_a": 0, "x_b": 0, "method": "unpooled"}, "x_a and x_b are each all or none"),
+        ("relative_lift_interval", {"x_a": 800, "x_b": 900, "method": "log"}, "each all or none"),
+        ("mde", {"p_a": 1, "null_lift": 0}, "p_a .* must leave room"),
+        ("duration", {"per_day": 1e-20}, "per_day or exposure is too small"),
+        ("ratio_test", {"denominator_b": [-1, 2, 3]}, "denominator_b must not be negative"),
+        ("ratio_test", {"numerator_a": [0, 0, 0], "relative": True}, "numerator_a must have a sum"),
+        ("assign", {"units": pd.DataFrame({"user": ROW})}, "units must be one column"),
+        ("boundaries", {"fractions": [0.1, 0.2]}, "fractions must end at 1"),
+        ("always_valid_pvalue", {"tau": [1, 2]}, "tau must be the same at every look"),
+        ("guardrail", {"change": stats.Interval(np.nan, 0, 1)}, "change.estimate must"),
+        ("verdict", {"lift": stats.Interval(0, -1, [1, 2])}, "lift.high must be one number"),
         ("relative_lift_interval", {"x_a": 0, "method": "log"}, "x_a and x_b must be above 0"),
         ("paired_sample_size", {"disagreement": 0.01}, "disagreement must be at least"),
         ("paired_interval", {"n": 10}, "must not exceed n"),
@@ -145,3 +161,58 @@ def test_small_integer_types_do_not_overflow():
     narrow = {name: np.array([value], dtype=np.uint16) * 50 for name, value in ARMS.items()}
     wide = {name: value * 50 for name, value in ARMS.items()}
     assert stats.z_test(**narrow).statistic == approx([stats.z_test(**wide).statistic])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("function", ELEMENTWISE)
+def test_extreme_numbers_give_real_results_or_name_an_argument(function):
+    extremes = [0, 1, -1, 1e-300, 1e-30, 1 - 1e-16, 1e13, 1e30, 1e300, 10**400]
+    for names in itertools.combinations(VALID[function], min(2, len(VALID[function]))):
+        for values in itertools.product(extremes, repeat=len(names)):
+            changes = dict(zip(names, values, strict=True))
+            try:
+                result = call(function, **changes)
+            except ValueError as error:
+                assert set(re.findall(r"\w+", str(error))) & set(VALID[function]), changes
+            else:
+                for value in fields(result):
+                    assert type(value) in (float, int, str) and value == value, changes
+
+
+@pytest.mark.parametrize("function", [name for name in ELEMENTWISE if len(VALID[name]) > 1])
+def test_arrays_that_do_not_pair_off_are_refused_by_name(function):
+    (first, x), (second, y) = list(VALID[function].items())[:2]
+    with pytest.raises(ValueError, match=f"^{first} and {second} must match in shape"):
+        call(function, **{first: [x] * 2, second: [y] * 3})
+    with pytest.raises(ValueError, match=f"^{first} and {second} must have their labels"):
+        call(function, **{first: pd.Series(x, ["uk", "us"]), second: pd.Series(y, ["us", "uk"])})
+
+
+def test_labels_out_of_order_are_refused_and_unrelated_labels_are_not():
+    with pytest.raises(ValueError, match=r"^counts and shares must have their labels"):
+        stats.srm_test(pd.Series({"B": 100, "A": 900}), shares=pd.Series({"A": 9, "B": 1}))
+    with pytest.raises(ValueError, match=r"^y_a and pre_a must have their labels"):
+        call("cuped", y_a=pd.Series(ROW), pre_a=pd.Series(ROW)[::-1])
+    rows = pd.Series([40, 40, 55, 55])
+    assert call("z_test", x_a=rows[:2], x_b=rows[2:]).pvalue == approx(call("z_test").pvalue)
+
+
+@pytest.mark.parametrize(
+    ("function", "name"),
+    [
+        (function, name)
+        for function in VALID
+        for name, parameter in inspect.signature(getattr(stats, function)).parameters.items()
+        if isinstance(parameter.default, bool)
+    ],
+)
+def test_a_switch_must_be_true_or_false(function, name):
+    with pytest.raises(TypeError, match=f"^{name} must be True or False"):
+        call(function, **{name: "no"})
+
+
+def test_containers_of_the_wrong_thing():
+    with pytest.raises(TypeError, match=r"^x_a must be a number"):
+        call("z_test", x_a=pd.Series(["40", "41"]))
+    with pytest.raises(TypeError, match=r"^guardrails must map names"):
+        call("verdict", guardrails=[call("guardrail")])

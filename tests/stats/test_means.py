@@ -88,3 +88,18 @@ def test_cuped_keeps_its_coverage():
     y = pre + rng.normal([[0], [0.1]], 0.5, pre.shape)
     results = [stats.cuped(a, x_a, b, x_b) for (a, b), (x_a, x_b) in zip(y, pre, strict=True)]
     assert coverage(results, 0.1) == approx(0.95, abs=0.015)
+
+
+def test_a_large_lift_does_not_sway_cupeds_slope():
+    y, pre = np.array([1, 3, 2, 4, 101, 102, 104, 103]), np.array([1, 2, 3, 4, 2, 3, 4, 5])
+    ours = stats.cuped(y[:4], pre[:4], y[4:], pre[4:])
+    fit = sm.OLS(y, sm.add_constant(np.c_[np.arange(8) >= 4, pre])).fit()
+    assert (ours.estimate, ours.theta) == approx(tuple(fit.params[1:]))
+    assert 0 < ours.variance_reduction < 1
+
+
+def test_rounding_error_is_no_evidence():
+    for n in range(3, 30):
+        assert stats.cuped([0.1] * 3, range(3), [0.1] * n, range(n)).pvalue == 1
+        requests = np.arange(1, n)
+        assert stats.ratio_test([0.1, 0.2, 0.7], [1, 2, 7], 0.1 * requests, requests).pvalue == 1

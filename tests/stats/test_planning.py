@@ -159,3 +159,16 @@ def test_the_design_effect_is_the_growth_in_variance():
     rng = np.random.default_rng(3)
     requests = rng.normal(0, 0.2**0.5, (20_000, 1)) + rng.normal(0, 0.8**0.5, (20_000, 10))
     assert 10 * requests.mean(axis=1).var() == approx(stats.design_effect(10, 0.2), rel=0.03)
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_large_grid_of_plans_is_the_same_as_its_rows(whole):
+    p_a, ratio = np.linspace(0.01, 0.5, 9001), np.array([0.5, 1, 2, 3])
+    options = {"method": "score", "round_up": whole}
+    grid = stats.sample_size(p_a, p_a + 0.01, ratio=ratio[:, None], **options)
+    rows = np.array([stats.sample_size(p_a, p_a + 0.01, ratio=r, **options) for r in ratio])
+    np.testing.assert_array_equal(grid, rows, strict=True)
+
+
+def test_no_plan_asks_for_less_than_one_unit():
+    assert stats.mean_sample_size(100, 1, round_up=False) == 1

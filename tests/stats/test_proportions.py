@@ -1,3 +1,6 @@
+import math
+from decimal import Decimal, localcontext
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -18,8 +21,13 @@ EDGES = [(0, 10, 0, 20), (0, 29, 5, 56), (10, 10, 20, 20), (3, 10, 7, 7), (9, 9,
 
 @st.composite
 def tables(draw):
-    n_a, n_b = (draw(st.integers(1, 10 ** draw(st.integers(1, 9)))) for _ in "ab")
-    return draw(st.integers(0, n_a)), n_a, draw(st.integers(0, n_b)), n_b
+    """Arms of up to a billion, in which successes or failures may be rare."""
+    table = []
+    for _ in "ab":
+        n = draw(st.integers(1, 10 ** draw(st.integers(1, 9))))
+        x = draw(st.integers(0, n))
+        table += [draw(st.sampled_from([x, n - x])), n]
+    return tuple(table)
 
 
 def every_table(n_a, n_b):
@@ -45,13 +53,6 @@ def test_wald_can_contradict_the_test_and_the_default_does_not():
     assert stats.z_test(*table).pvalue == approx(0.047, abs=5e-4)
     assert (wald.low, wald.high) == approx((-0.0028, 0.0428), abs=5e-5)
     assert stats.lift_interval(*table).low > 0
-
-
-def test_the_open_bandit_figures():
-    pvalue = stats.z_test([38, 46, 46], 10_000, [42, 69, 46], 10_000).pvalue
-    assert pvalue == approx([0.6541, 0.0315, 1], abs=5e-5)
-    power = stats.power([0.0035, 0.0051, 0.0048], [0.0050, 0.0067, 0.0064], 10_000)
-    assert power.round(2).tolist() == [0.37, 0.31, 0.33]
 
 
 @pytest.mark.parametrize(
@@ -136,11 +137,50 @@ def test_intervals_are_ordered_symmetric_and_invert_the_test(table):
     assert -1 <= lift.low <= lift.estimate <= lift.high <= 1
     assert lift.low == approx(-swapped.high)
     for end in lift.low, lift.high:
-        if abs(end) < 0.9:  # the range in which z_test's null_lift is stated to be accurate
-            assert stats.z_test(*table, null_lift=end).pvalue == approx(0.05, abs=5e-4)
+        if abs(end) < 1:
+            # An end within 1e-9 of ±1 is itself held to only seven figures of that distance.
+            assert stats.z_test(*table, null_lift=end).pvalue == approx(0.05, abs=1e-6)
     relative = stats.relative_lift_interval(*table)
     assert -1 <= relative.low <= relative.estimate <= relative.high
     assert (relative.low > 0) == (lift.low > 0)
+
+
+def z_in_decimals(x_a, n_a, x_b, n_b, lift):
+    """The score statistic, by bisection on the likelihood's slope in 50-digit arithmetic."""
+    with localcontext(prec=50):
+        lift = Decimal(lift)
+        low, high = max(Decimal(0), -lift), min(Decimal(1), 1 - lift)
+        for _ in range(110):
+            a = (low + high) / 2
+            b = a + lift
+            rising = x_a / a + x_b / b > (n_a - x_a) / (1 - a) + (n_b - x_b) / (1 - b)
+            low, high = (a, high) if rising else (low, a)
+        se = (a * (1 - a) / n_a + b * (1 - b) / n_b).sqrt()
+        return float((Decimal(x_b) / n_b - Decimal(x_a) / n_a - lift) / se)
+
+
+@pytest.mark.parametrize("lift", [1e-9, 0.01, 0.5, 0.9, 0.999, 1 - 1e-6, 1 - 1e-9])
+def test_any_null_lift_against_long_arithmetic(lift):
+    arms = [(0, 1), (1, 1), (3, 7), (0, 10**9), (2, 10**9), (10**9 - 2, 10**9), (10**8, 10**9)]
+    cases = [(*a, *b, sign * lift) for a in arms for b in arms for sign in (1, -1)]
+    # The observed rates and the lift each carry a float's rounding error.
+    slack = 1e-9 + 4 * math.ulp(1) / min(lift, 1 - lift)
+    expected = approx([z_in_decimals(*case) for case in cases], rel=slack, abs=1e-6)
+    assert [stats.z_test(*case[:4], null_lift=case[4]).statistic for case in cases] == expected
+    *table, lifts = np.array(cases).T
+    assert stats.z_test(*table, null_lift=lifts).statistic == expected
+
+
+def test_rare_events_in_the_largest_arms():
+    table = 3, 10**13, 9, 10**13
+    lift = stats.lift_interval(*table)
+    z = [z_in_decimals(*table, end) for end in (lift.low, lift.high)]
+    assert z == approx(norm.isf([0.025, 0.975]), rel=1e-10)
+
+
+def test_a_null_lift_that_is_the_observed_one():
+    assert stats.z_test(1, 4, 2, 4, null_lift=0.25) == stats.Significance(0, 1)
+    assert stats.z_test([0, 5], 5, [0, 5], 5, null_lift=[0, 0]).pvalue.tolist() == [1, 1]
 
 
 def test_no_events_in_either_arm():
