@@ -9,10 +9,10 @@ from dateutil import parser
 from abkit.errors import UserError
 
 EXAMPLE = "2027-03-01 23:59 America/Los_Angeles"
-_OFFSET = r"(?:UTC|GMT)? ?([+−-])(\d\d?):?(\d\d)?"
+_OFFSET = r"(?:UTC ?|GMT ?)?([+−-])(\d\d?):?(\d\d)?"
 _ZONE_AT_END = re.compile(
-    rf"(.*(?:\d:\d\d(?:\.\d+)?|[ap]\.?m\.?)(?: \w+ \d{{4}})??|.* \d{{4}}),? ?"
-    rf"({_OFFSET}|[a-z_]+/[\w/+-]+|(?![ap]m$)[a-z]{{1,5}})",
+    rf"((?<= )|(?<=:\d\d)|(?<=\.\d{{3}})|(?<=\.\d{{6}}))"
+    rf"({_OFFSET}|[a-z_]+/[\w/+-]+|(?![ap]m$)[a-z]{{1,5}})$",
     re.IGNORECASE,
 )
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)", re.IGNORECASE)
@@ -38,8 +38,8 @@ def read_zone(text: str) -> tzinfo:
 def read_time(text: str, zone: tzinfo | None = None) -> datetime:
     """A full date and time. `zone` applies if the text ends in none."""
     text = clock = " ".join(text.split())
-    if len(text) <= 100 and (match := _ZONE_AT_END.fullmatch(text)):
-        clock, zone = match[1], read_zone(match[2])
+    if len(text) <= 100 and (match := _ZONE_AT_END.search(text)):
+        clock, zone = text[: match.start()].strip(), read_zone(match[2])
     time = _read_clock(clock)
     if zone is None:
         raise UserError(f"{text!r} has no time zone. Add one, as in {EXAMPLE}.")

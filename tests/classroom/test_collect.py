@@ -1,0 +1,188 @@
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from abkit.classroom.downloads import File
+from abkit.classroom.matching import Matcher
+from abkit.classroom.people import Person
+from tests.classroom import term
+from tests.classroom.term import tree, write, zipped
+
+CLASS = [
+    Person("ada", "Lovelace, Ada", "ada.l@example.edu", canvas_id="101"),
+    Person("ada-b", "Ada Byron"),
+    Person("0042", "Zoë O'Neil"),
+    Person("2", "Sam Fox"),
+    Person("9002", "Sam Fox"),
+]
+
+
+def matched(*paths):
+    matches = Matcher(CLASS, None).match([File(Path(p), 0, None) for p in paths], "level2_app")
+    return {s: [claim.name.as_posix() for _, claim in f] for s, f in matches.files.items()}
+
+
+@pytest.mark.parametrize(
+    ("path", "student", "name"),
+    [
+        ("ada.ipynb", "ada", "ada.ipynb"),
+        ("week 3/ADA/data/x.csv", "ada", "data/x.csv"),
+        ("ada-b_level2_app (2).ipynb", "ada-b", "ada-b_level2_app (2).ipynb"),
+        ("Byron, Ada/a.ipynb", "ada-b", "a.ipynb"),
+        ("ada.l@example.edu/a.ipynb", "ada", "a.ipynb"),
+        ("zoe_oneil_homework_2.ipynb", "0042", "zoe_oneil_homework_2.ipynb"),
+        ("2/a.ipynb", "2", "a.ipynb"),
+        ("ada_2027_03_work.ipynb", "ada", "ada_2027_03_work.ipynb"),
+        ("marriedname_101_9002_a_1_2_b.ipynb", "ada", "a_1_2_b.ipynb"),
+        ("LATE_anon_101_7_a.ipynb", "ada", "a.ipynb"),
+        ("oneilzoe_555_9002_a.ipynb", "0042", "a.ipynb"),
+        ("lovelaceada_101_7_..", "ada", "unnamed"),
+        ("Zoe\u0308 O'Neil_9002_assignsubmission_file/ada.ipynb", "0042", "ada.ipynb"),
+    ],
+)
+def test_whose_file_it_is(path, student, name):
+    assert matched(path) == {student: [name]}
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["level2_app.ipynb"],
+        ["homework 2.ipynb"],
+        ["42.ipynb"],
+        ["adam.ipynb"],
+        ["Sam Fox.ipynb"],
+        ["ada_and_0042.ipynb"],
+        ["ada/0042.ipynb"],
+        ["stranger_9002_77_a.ipynb"],  # Canvas's number happens to be a student's ID
+        ["lovelaceada_202_7_a.ipynb"],  # a namesake, who is not on the roster
+        ["oneilzoe_555_7_a.ipynb", "oneilzoe_556_8_a.ipynb"],
+        ["Ada Byron_1_assignsubmission_file/a", "Ada Byron_3_assignsubmission_file/a"],
+    ],
+)
+def test_it_never_guesses(paths):
+    assert matched(*paths) == {}
+
+
+@pytest.fixture
+def collect(abkit, course):
+    students = [("Lovelace, Ada", 101, "ada"), ("Öst, Bo", 102, "bo")]
+    abkit("roster", write("canvas.csv", term.canvas_gradebook(students)))
+
+    def run(files, *options, status=0):
+        return abkit("collect", "quiz", zipped("in.zip", files), *options, status=status)
+
+    return run
+
+
+def kept():
+    return sorted(tree(".abkit/earlier").values())
+
+
+def test_the_newest_work_is_filed_and_none_is_lost(collect):
+    first = {"lovelaceada_101_5_quiz.ipynb": "first"}
+    second = {"lovelaceada_LATE_101_8_quiz-1.ipynb": "second"}
+    assert "1 new" in collect(first)
+    assert "1 unchanged" in collect(first)
+    assert "1 resubmitted" in collect(second)
+    assert "1 older" in collect(first)
+    assert "1 older" in collect({"lovelaceada_101_6_quiz.ipynb": "between"})
+    assert "1 unchanged" in collect(first | second)
+    assert tree("submitted") == {"ada/quiz/quiz-1.ipynb": b"second"}
+    assert kept() == [b"between", b"first"]
+    assert "1 resubmitted" in collect({"lovelaceada_101_9_quiz-2.ipynb": "first"})  # she went back
+    assert tree("submitted") == {"ada/quiz/quiz-2.ipynb": b"first"}
+    assert b"second" in kept()
+
+
+def test_with_no_order_an_old_download_does_not_undo_a_new_one(abkit, collect):
+    for text, outcome in [("one", "new"), ("two", "resubmitted"), ("one", "older")]:
+        assert f"1 {outcome}" in collect({"bo.ipynb": text})
+    assert tree("submitted") == {"bo/quiz/bo.ipynb": b"two"}
+    abkit("collect", "quiz", next(Path(".abkit/earlier/bo/quiz").iterdir()), "--student", "bo")
+    assert tree("submitted") == {"bo/quiz/bo.ipynb": b"one"}
+    assert b"two" in kept()
+
+
+def test_moodles_times_decide_which_is_newer(collect):
+    for day, text, outcome in [(3, "new", "new"), (1, "old", "older"), (4, "old", "resubmitted")]:
+        row = ("Bo Öst", 7, "bo@example.edu", "Submitted", f"{day} March 2027, 9:00 AM")
+        options = ["--worksheet", write("m.csv", term.moodle_worksheet([row])), "--zone", "+0100"]
+        assert f"1 {outcome}" in collect({"B_7_assignsubmission_file/q.ipynb": text}, *options)
+    assert tree("submitted/bo/quiz") == {
+        "q.ipynb": b"old",
+        "timestamp.txt": b"2027-03-04 08:00:00 UTC",
+    }
+
+
+def test_work_filed_by_hand_or_mended_by_hand_is_not_lost(collect):
+    write("submitted/ada/quiz/quiz.ipynb", "by hand")
+    collect({"ada.ipynb": "cut short"})
+    write("submitted/ada/quiz/ada.ipynb", "mended")
+    collect({"ada.ipynb": "cut short"})
+    assert tree("submitted") == {"ada/quiz/ada.ipynb": b"mended"}
+    assert kept() == [b"by hand"]
+
+
+def test_clutter_inner_zips_and_a_forged_time(collect):
+    inner = {"q.ipynb": "work", "timestamp.txt": "2001-01-01", "__MACOSX/._q.ipynb": "", ".x": ""}
+    said = collect(
+        {
+            "lovelaceada_101_5_Archive.zip": term.zip_bytes(inner),
+            "ostbo_102_6_up.zip": term.zip_bytes({"../../up.txt": ""}),
+            "ostbo_102_7_timestamp.txt": "2001-01-01",
+            ".DS_Store": "",
+            "Thumbs.db": "",
+            "who\x1b[2J.ipynb": "",
+        },
+        status=1,
+    )
+    assert list(tree("submitted")) == [
+        *("ada/quiz/q.ipynb", "ada/quiz/uploaded-timestamp.txt"),
+        *("bo/quiz/up.zip", "bo/quiz/uploaded-timestamp.txt"),
+    ]
+    assert "bo: their zip was filed unopened" in said
+    assert said.count("NOT FILED") == 1 and "who?[2J.ipynb: no student" in said
+
+
+def test_a_link_in_a_folder_is_listed_and_not_followed(abkit, collect):
+    write("in/bo/quiz.ipynb", "work")
+    Path("in/ada.ipynb").symlink_to(Path("source/quiz/quiz.ipynb").resolve())
+    said = abkit("collect", "quiz", "in", status=1)
+    assert "ada.ipynb: it is a link" in said and "missing     ada" in said
+    assert tree("submitted") == {"bo/quiz/quiz.ipynb": b"work"}
+
+
+def test_one_damaged_entry_stops_nobody_else(abkit, collect):
+    with zipfile.ZipFile("in.zip", "w") as archive:
+        archive.writestr("ada.ipynb", "her work")
+        archive.writestr("bo.ipynb", "his work")
+    write("in.zip", Path("in.zip").read_bytes().replace(b"her work", b"her w0rk"))
+    assert "1 new, 1 unreadable" in abkit("collect", "quiz", "in.zip", status=1)
+    assert tree("submitted") == {"bo/quiz/bo.ipynb": b"his work"}
+
+
+@pytest.mark.parametrize("name", ["../ada.ipynb", "/ada.ipynb", "ada\\..\\..\\x", "C:/ada.ipynb"])
+def test_a_path_that_leaves_the_folder_refuses_the_whole_zip(collect, name):
+    assert "leaves its folder" in collect({"bo.ipynb": "", name: ""}, status=1)
+    assert not Path("submitted").exists()
+
+
+def test_what_is_not_a_usable_download(abkit, collect):
+    with zipfile.ZipFile("big.zip", "w") as archive:
+        archive.writestr("ada.ipynb", "")
+        archive.filelist[0].file_size = 5 * 2**30
+    write("cut.zip", term.zip_bytes({"ada.ipynb": "work"})[:-30])
+    causes = {
+        "big.zip": "4,096 MB",
+        "cut.zip": "cut short",
+        ".": "own submitted/",
+        "no": "not exist",
+    }
+    for path, cause in causes.items():
+        assert cause in abkit("collect", "quiz", path, status=1)
+    assert "Did you mean ada" in abkit(
+        "collect", "quiz", "canvas.csv", "--student", "adda", status=1
+    )
+    assert not Path("submitted").exists()

@@ -1,0 +1,81 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from abkit.classroom import analysis
+from abkit.classroom.lateness import Lateness
+from abkit.classroom.people import Person
+from abkit.classroom.scores import Standing
+from abkit.exercises.master import Cell
+from abkit.grading.gradebook import Entry, Mark, Result
+from abkit.workbook.verdict import PartVerdict, Verdict
+from tests.classroom import term
+from tests.classroom.term import work, write
+
+
+def entry(student, marks=(), who=None, status="wrong"):
+    verdicts = {f"1.{n}": Verdict(f"1.{n}", (PartVerdict("x", status),), who=who) for n in range(4)}
+    return Entry(student, Result("", verdicts=verdicts), None, dict(marks), {})
+
+
+class FourExercises:
+    cells = tuple(
+        Cell(str(n), "code", "", 4, f"1.{n}", "check", True, False, False, True) for n in range(4)
+    )
+
+
+def test_difficulty_and_separation_agree_with_scipy():
+    rng = np.random.default_rng(6)
+    marks = rng.binomial(4, rng.uniform(0.2, 0.9, (40, 1)), (40, 4)).astype(float)
+    marks[:, 3] = 4
+    # Some marks are a person's, and extra credit is no part of an exercise's difficulty.
+    kinds = [lambda mark: Mark(mark, None, None, False), lambda mark: Mark(0, mark, 5, False)]
+    entries = [
+        entry(i, {str(n): kinds[i % 2](mark) for n, mark in enumerate(row)})
+        for i, row in enumerate(marks)
+    ]
+    *varied, solved = analysis.items(FourExercises, entries)
+    assert (solved.share, solved.separation) == (1, None)
+    for item, column in zip(varied, marks.T, strict=False):
+        oracle = stats.pearsonr(column, marks.sum(axis=1) - column)
+        assert item.share == pytest.approx(column.mean() / 4)
+        expected = (oracle.statistic, *oracle.confidence_interval())
+        assert tuple(vars(item.separation).values()) == pytest.approx(expected)
+    assert not any(item.separation for item in analysis.items(FourExercises, entries[:4]))
+
+
+def test_borrowed_numbers():
+    drawn = {"Ada": "ada", "bo": "ada", "cy": "worked example", "di": "", "eli": "x", "fay": "x"}
+    drawn |= {"gus": "gsu", "hal": "hal@example.edu", "ivy": "absent", "jo": None}
+    people = [Person(s, email=f"{s}@example.edu") for s in [*drawn, "absent"]]
+    entries = [entry(s, who=who) for s, who in drawn.items()] + [entry("absent", (), "", "blank")]
+    pairs = zip(people, entries, strict=True)
+    found = analysis.borrowings(
+        [Standing(p, "graded", Lateness(None), "", e) for p, e in pairs], []
+    )
+    assert [(b.text, b.students) for b in found] == [
+        *[("absent", ["ivy"]), ("ada", ["bo"]), ("worked example", ["cy"])],
+        *[("x", ["eli", "fay"]), ("", ["di"]), ("gsu", ["gus"])],
+    ]
+    assert found[1].finding == "belongs to Ada"
+
+
+def test_the_page(abkit, course):
+    abkit("roster", write("list.csv", "id,name\nada,<script>x</script>\nbo,B\ncy,C\ndi,D\n"))
+    assert "Nothing has been handed in" in abkit("report", status=1)
+    files = {"ada.ipynb": work(term.PERCENT, "Both."), "bo.ipynb": work(term.PERCENT)}
+    abkit("collect", "quiz", term.zipped("in.zip", files | {"cy <img>.ipynb": "{"}))
+    abkit("report")
+    assert "0 graded 0 awaiting marks 3 not graded" in term.page_text("reports/quiz.html")
+
+    abkit("grade", status=1)
+    abkit("report")
+    html, text = Path("reports/quiz.html").read_text(), term.page_text("reports/quiz.html")
+    assert "2 of 2 6.1 percent for points lesson 1, “Points and percent”" in text
+    assert "6.1 Two ways to state a lift 8 2 0 75%" in text
+    assert "6.1 written Two ways to state a lift 2 1 1 –" in text  # not 0%, from the one blank
+    assert "To mark in Formgrader (1)" in text and "is cut short" in text
+    assert html.count("<img") == html.count('<img src="data:image/svg+xml') == 2
+    assert "<script" not in html and "http" not in html.replace("http-equiv", "")
