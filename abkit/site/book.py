@@ -1,0 +1,42 @@
+"""Have Sphinx lay the pages out as a book, with navigation and search."""
+
+import subprocess
+import sys
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+
+from abkit.errors import UserError
+from abkit.site import cache
+
+THEME = Path(__file__).with_name("theme")
+MATHJAX = "mathjax/tex-svg-full.js"
+# What Sphinx and the theme write that no reader's browser asks for.
+_UNUSED = ("*.map", "*.po", "*.mo", "*.inv", ".*", "_static/*.html")
+
+
+def lay_out(texts: Mapping[str, str], edition: object) -> dict[str, Path]:
+    """The book's files. Only pages that changed since the last build of `edition` are read again.
+
+    Each edition, and each set of pages, has a folder of its own. So nothing is ever left over from
+    a page that is gone, or from a build that showed more.
+    """
+    work = cache.entry(edition, sorted(texts), cache.code_version("site/theme"))
+    source, html = work / "source", work / "html"
+    for name, text in texts.items():
+        path = source / f"{name}.md"
+        if not path.exists() or path.read_bytes() != text.encode():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+    options = ["--quiet", "--no-color", "--conf-dir", THEME, "--doctree-dir", work / "doctrees"]
+    command = [sys.executable, "-P", "-m", "sphinx", *map(str, [*options, source, html])]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    said = done.stderr.replace(str(source / "_")[:-1], "")
+    if done.returncode:
+        raise UserError(f"Sphinx could not build the site:\n{said}")
+    print(said, end="", file=sys.stderr)
+    made = {path.relative_to(html): path for path in html.rglob("*") if path.is_file()}
+    book = {name.as_posix(): p for name, p in made.items() if not any(map(name.match, _UNUSED))}
+    return book | {
+        f"_static/{MATHJAX}": Path(str(files("sphinx-mathjax-offline") / "static" / MATHJAX))
+    }

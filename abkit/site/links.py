@@ -1,0 +1,49 @@
+"""Turn links between the course's files into links between the site's pages."""
+
+import base64
+import mimetypes
+import re
+import sys
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from abkit.site.page import Page
+
+# Code is matched first, so that what looks like a link in it is passed over.
+_LINK = re.compile(
+    r"^[ \t]*(?P<fence>`{3,})[\s\S]*?^[ \t]*(?P=fence)|`[^`\n]+`"
+    r"|(?P<image>!?)\[(?P<text>(?:[^\[\]]|\[[^\[\]]*\])*)\]"
+    r"\((?![a-z]+:|/)(?P<path>[^()#\s]+)(?P<anchor>#[^()\s]*)?(?P<title> \"[^\"]*\")?\)",
+    re.MULTILINE,
+)
+
+
+def linked_texts(pages: Sequence[Page], root: Path) -> dict[str, str]:
+    """Each page's text. A link to a file that the site lacks becomes plain words."""
+    by_file = {page.source.resolve(): page.name for page in pages if page.source}
+    by_file[(root / "README.md").resolve()] = "index"
+    # A notebook is also in release/ and in a workbook, under the same name.
+    notebooks = {path.name: name for path, name in by_file.items() if path.suffix == ".ipynb"}
+    manual = (root / "course" / "manual").resolve()
+    by_file[manual] = "manual"
+
+    def relink(source: Path, link: re.Match[str]) -> str:
+        if not link["path"]:
+            return link[0]
+        target = (source.parent / unquote(link["path"])).resolve()
+        if name := by_file.get(target) or notebooks.get(target.name):
+            return f"[{link['text']}](/{quote(name)}.md{link['anchor'] or ''})"
+        kind = mimetypes.guess_type(target)[0] or ""
+        if link["image"] and kind.startswith("image/") and target.is_file():
+            data = base64.b64encode(target.read_bytes()).decode()
+            return f"![{link['text']}](data:{kind};base64,{data})"
+        if not target.exists() and (link["image"] or target.is_relative_to(manual.parent)):
+            print(f"{source.name}: WARNING: {link['path']} does not exist.", file=sys.stderr)
+        return link["text"]
+
+    return {
+        page.name: _LINK.sub(partial(relink, page.source), page.text) if page.source else page.text
+        for page in pages
+    }
