@@ -31,7 +31,7 @@ _HEADINGS = {
 }
 _KNOWN = set(" ".join([*_IDS.values(), *_HEADINGS.values()]).split())
 _NOTHING = ("", "-", "n/a", "#n/a", "null", "nan")
-_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def _squash(heading: str) -> str:

@@ -1,5 +1,6 @@
 """The `abkit` command: arguments and output. Each command imports what it needs when it runs."""
 
+import io
 import sys
 
 from abkit.cli.arguments import parser
@@ -12,6 +13,8 @@ def main(argv: list[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     split = words.index("--") if words[:1] == ["learn"] and "--" in words else len(words)
     args = parser().parse_args(words[:split] or ["--help"], Arguments(jupyter=words[split + 1 :]))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not stop a command in any locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return args.run(args)
     except (UserError, OSError) as error:

@@ -1,0 +1,122 @@
+"""Time roster, collect, report and export for a large class, each from start-up to exit.
+
+Usage: python tests/benchmarks/classroom.py [STUDENTS]
+
+Grading is measured elsewhere. Here 40 made-up notebooks are graded, and their results are recorded
+for the rest of the class, who hand in copies of them.
+"""
+
+import csv
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+from abkit.classroom import made_up
+from abkit.classroom.feedback import write_feedback
+from abkit.classroom.folders import make_course
+from abkit.classroom.scores import possible
+from abkit.grading.course import Course
+from abkit.grading.gradebook import Book
+from abkit.grading.pipeline import grade
+from abkit.grading.record import Recorder
+from abkit.grading.runners import open_runner
+
+LIMIT_SECONDS = 15
+DISTINCT = 40
+# Stock nbgrader, on the same gradebook, without the course's configuration.
+PEER_ROSTER = "db student import peer.csv --db=sqlite:///peer.db --quiet"
+PEER_EXPORT = "export --to peer-grades.csv --db=sqlite:///{} --course=abkit --quiet"
+PEER_PATIENCE = 120
+
+
+def timed(program, words, folder, patience=None):
+    start = time.perf_counter()
+    command = [sys.executable, "-m", program, *words.split()]
+    try:
+        subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=patience)
+    except subprocess.TimeoutExpired:
+        return float("inf")
+    return time.perf_counter() - start
+
+
+def write_csv(path, rows):
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+
+
+def write_downloads(assignment, students):
+    """Canvas's gradebook, and its zip of submissions."""
+    root = assignment.course.root
+    rows = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Level 2 (77)"]]
+    rows.append(["Points Possible", "", "", "", "", possible(assignment)])
+    rows += [[f"Made-up, {s}", 1000 + n, f"{n:07}", s, "A", ""] for n, s in enumerate(students)]
+    write_csv(root / "canvas.csv", rows)
+    notebooks = []
+    for student in students[:DISTINCT]:
+        made_up.submit(assignment, student)
+        notebooks.append(assignment.folder("submitted", student) / assignment.master.name)
+    with zipfile.ZipFile(root / "submissions.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for n in range(len(students)):
+            name = f"madeup_{1000 + n}_{90_000 + n}_{assignment.master.name}"
+            archive.write(notebooks[n % DISTINCT], name)
+    shutil.rmtree(root / "submitted")
+
+
+def record_results(assignment, students):
+    """Gives the milliseconds that a feedback page takes."""
+    course = assignment.course
+    with open_runner(course.root, unconfined=True) as runner, Book(course) as book:
+        outcomes = grade(assignment, students[:DISTINCT], book, runner, limits=course.limits)
+        results = {outcome.student: outcome.result for outcome in outcomes}
+        recorder = Recorder(book, assignment)
+        for n, student in enumerate(students):
+            recorder.record(student, None, results[students[n % DISTINCT]])
+        with book.transaction() as db:  # as if a person had marked the prose
+            db.exec_driver_sql(
+                "UPDATE grade SET manual_score = 1, needs_manual_grade = 0 WHERE needs_manual_grade"
+            )
+        entries = book.entries(assignment.name).values()
+        start = time.perf_counter()
+        write_feedback(assignment, book, entries)
+        return 1000 * (time.perf_counter() - start) / len(students)
+
+
+def main(size=2000):
+    students, seconds, peers = made_up.student_ids(size), {}, {}
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch, "course")
+        make_course(root)
+        assignment = Course(root).assignment("2")
+        timed("abkit", "release 2", root)
+        write_downloads(assignment, students)
+        seconds["roster"] = timed("abkit", "roster canvas.csv", root)
+        seconds["collect"] = timed("abkit", "collect 2 submissions.zip", root)
+        seconds["collect again"] = timed("abkit", "collect 2 submissions.zip", root)
+        page_ms = record_results(assignment, students)
+        seconds["report"] = timed("abkit", "report 2", root)
+        seconds["export"] = timed("abkit", "export --output grades.csv", root)
+        template = "export --template canvas.csv --output filled.csv"
+        seconds["export to Canvas"] = timed("abkit", template, root)
+        assert (root / "grades.csv").read_text(encoding="utf-8").count(",graded,") == size
+
+        write_csv(Path(scratch, "peer.csv"), [["id"], *([student] for student in students)])
+        peers["roster"] = timed("nbgrader", PEER_ROSTER, scratch, PEER_PATIENCE)
+        export = PEER_EXPORT.format(root / "gradebook.db")
+        peers["export"] = timed("nbgrader", export, scratch, PEER_PATIENCE)
+
+    print(f"{size:,} students; the target is {LIMIT_SECONDS} s for each command")
+    print(f"{'':18}{'abkit, s':>10}{'nbgrader, s':>13}{'ratio':>8}")
+    for name, ours in seconds.items():
+        peer = f"{peers[name]:13.1f}{peers[name] / ours:8.1f}" if name in peers else ""
+        peer = f"{f'over {PEER_PATIENCE}':>13}" if peers.get(name) == float("inf") else peer
+        print(f"{name:18}{ours:10.1f}{peer}")
+    print(f"A feedback page takes {page_ms:.1f} ms.")
+    return int(max(seconds.values()) >= LIMIT_SECONDS)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
