@@ -48,6 +48,8 @@ class _Writer:
         blocks, cells = self.page.blocks, list(enumerate(self.level.cells))
         if cells and cells[0][1].kind == "markdown" and not cells[0][1].exercise:
             blocks.append(without_sentences(cells.pop(0)[1].blank, _DIRECTIONS))
+        if numbered := re.match(r"Level \d+", self.page.title):
+            self.page.label = f"{numbered[0]} exercises"
         blocks.append(piece("directions", solutions=self.level.solutions))
         done = set()
         for exercise, group in groupby(cells, lambda placed: placed[1].exercise):

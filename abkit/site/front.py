@@ -8,6 +8,7 @@ from abkit.site.contents import Level
 from abkit.site.markup import fence, piece
 from abkit.site.page import Page
 
+_FIRST = ("manual/student", "manual/instructor", "manual/authoring", "manual/grading")
 _OPENING = """# A/B testing for ML models
 
 :::{container} ab-lead
@@ -16,8 +17,8 @@ result, and decide whether to ship.
 :::"""
 _TASTE = """## Could your test even tell?
 
-Most tests that "show no difference" were too small to show one. Move the sliders, and see how
-often a real improvement gets noticed."""
+A test that finds no difference may just be too small. Here the new model really is better. Move the
+sliders, and see how often a test notices."""
 _AT_HOME = """## With Python
 
 Everything here works in a browser, with or without a network. To run and change the code, move
@@ -54,7 +55,7 @@ def front_page(
     page.blocks += ["## The course", piece("cards", cards=list(cards.values())), _AT_HOME]
     page.blocks += [
         _contents(syllabus, ":hidden:"),
-        _contents(course, ":hidden:\n:caption: Lessons and exercises"),
+        _contents(course, ":hidden:\n:caption: The course"),
         _contents([p for p in reading if p not in syllabus], ":hidden:\n:caption: Look it up"),
         _contents([*reference, *manual], ":hidden:\n:caption: Library and manual"),
     ]
@@ -64,6 +65,7 @@ def front_page(
 def manual_contents(pages: Sequence[Page]) -> Page:
     """The page that lists the manual's pages."""
     about = "How to study with abkit, teach with it, and use its library."
+    pages = sorted(pages, key=lambda page: (*_FIRST, page.name).index(page.name))
     return Page("manual", blocks=["# Manual", about, _contents(pages, ":maxdepth: 2")])
 
 
@@ -74,5 +76,5 @@ def _topics(page: Page) -> list[str]:
 
 
 def _contents(pages: Sequence[Page], options: str) -> str:
-    names = "\n".join(f"/{page.name}" for page in pages)
+    names = "\n".join(f"{p.label} </{p.name}>" if p.label else f"/{p.name}" for p in pages)
     return fence(f"{options}\n\n{names}", "{toctree}") if pages else ""

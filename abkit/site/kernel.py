@@ -20,7 +20,7 @@ EXPLORER = "application/vnd.abkit.explorer+json"
 VALUES = "application/vnd.abkit.values+json"
 TABLE = "application/vnd.abkit.table+json"
 MOST_FRAMES = 150
-MOST_ROWS = 30_000
+MOST_ROWS = 100_000
 DRAWING_CODE = ("stats", "simulate", "data", "explorers", "site/kernel.py")
 
 

@@ -1,6 +1,7 @@
 """A page in the making: its text, the files that go with it, and a cell's outputs as blocks."""
 
 import base64
+import hashlib
 import os
 import posixpath
 import re
@@ -13,17 +14,22 @@ from abkit.site import cache
 from abkit.site.kernel import EXPLORER, TABLE, VALUES
 from abkit.site.markup import piece, title_of
 
+CREDITS = "reference/credits"
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
 @dataclass
 class Page:
-    """`name` is its path in the site, with no suffix. Its links start from `source`."""
+    """`name` is its path in the site, with no suffix. Its links start from `source`.
+
+    `label` stands for it in the menu, where its title would not do.
+    """
 
     name: str
     source: Path | None = None
     blocks: list[str] = field(default_factory=list)
     files: dict[str, bytes | Path] = field(default_factory=dict)
+    label: str = ""
 
     @property
     def title(self) -> str:
@@ -62,12 +68,7 @@ class Page:
         if VALUES in data:
             return piece("values", values=data[VALUES])
         if TABLE in data:
-            table = data[TABLE]
-            name = f"data/{posixpath.basename(self.name)}/{table['name']}.csv"
-            self.files[name] = table["csv"].encode()
-            return piece(
-                "download", href=self.path_to(name), name=table["name"], rows=table["rows"]
-            )
+            return self._download(**data[TABLE])
         if "text/html" in data:
             return piece("rich", html=data["text/html"])
         if "text/markdown" in data:
@@ -78,6 +79,13 @@ class Page:
             alt = metadata.get(kind, {}).get("alt") or "The figure that the code above draws."
             return piece("figure", src=f"data:{kind};base64,{data[kind].strip()}", alt=alt)
         return piece("printed", text=data.get("text/plain", ""))
+
+    def _download(self, name: str, rows: int, csv: str) -> str:
+        # Named by its contents, so that two levels share one copy.
+        file = f"data/{hashlib.sha256(csv.encode()).hexdigest()[:12]}/{name}.csv"
+        self.files[file] = csv.encode()
+        credits = self.path_to(f"{CREDITS}.html")
+        return piece("download", href=self.path_to(file), name=name, rows=rows, credits=credits)
 
     def explorer(self, shown: dict[str, Any]) -> str:
         """An explorer's sliders over its frames."""

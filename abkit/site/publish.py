@@ -1,4 +1,4 @@
-"""Put the site in its folder. Only files that an earlier build wrote are ever replaced or removed."""
+"""Put the site in its folder. Only an earlier build's own files are replaced or removed."""
 
 import json
 from collections.abc import Iterable, Mapping

@@ -8,15 +8,20 @@ from itertools import groupby
 from types import ModuleType
 from typing import Any, Literal, get_args, get_origin
 
-from abkit.site.markup import fence
-from abkit.site.page import Page
+from abkit.materials import PACKAGE
+from abkit.site.markup import fence, fold
+from abkit.site.page import CREDITS, Page
 
 MODULES = ("abkit.stats", "abkit.simulate", "abkit.data")
 
 
 def reference_pages() -> list[Page]:
-    """A page for each public module."""
-    return [_page(import_module(name)) for name in MODULES]
+    """A page for each public module, and the credits that go with the data."""
+    source = PACKAGE / "data" / "CREDITS.md"
+    credits = Page(CREDITS, source, [source.read_text(encoding="utf-8")])
+    for licence in source.parent.glob("*.LICENSE"):
+        credits.blocks += fold(licence.name, [fence(licence.read_text(), "text")], "aside")
+    return [*(_page(import_module(name)) for name in MODULES), credits]
 
 
 def _page(module: ModuleType) -> Page:

@@ -23,7 +23,7 @@ html_theme_options = {
     "use_download_button": False,
     "use_fullscreen_button": False,
     "footer_content_items": [],
-    "home_page_in_toc": False,
+    "navbar_persistent": [],  # else a second, hidden menu button takes the real one's clicks
     "search_bar_text": "Search the course",
     "toc_title": "On this page",
     "pygments_light_style": "github-light-high-contrast",

@@ -1,6 +1,11 @@
-// Whatever scrolls sideways must be within reach of the keyboard.
+// What the theme leaves out for those who use a keyboard or a screen reader.
 "use strict";
 
+for (const summary of document.querySelectorAll(".bd-sidenav summary")) {
+  summary.ariaLabel = `Pages in ${summary.closest("li").querySelector("a").textContent}`;
+}
+
+// Whatever scrolls sideways must be able to take the focus.
 {
   const observer = new ResizeObserver((entries) => {
     for (const { target } of entries) {

@@ -1,0 +1,124 @@
+"""What the whole course's site holds."""
+
+import csv
+import json
+import re
+from functools import cache
+from urllib.parse import unquote, urlsplit
+
+import pytest
+
+from abkit import explorers, stats
+from abkit.exercises import Function
+from abkit.exercises.master import read_master
+from abkit.materials import MATERIALS, reading
+from abkit.workbook.personal import WORKED_EXAMPLE
+from tests.course.catalogue import KEYS, MASTERS, each_level, keys_of, master_of
+from tests.site.built import article, texts
+
+
+@cache
+def level_page(folder, level):
+    return article(folder / "exercises" / f"{master_of(level).stem}.html")
+
+
+def test_it_builds_with_no_warning_and_is_under_40_mb(site):
+    assert site.said == ""
+    assert sum(path.stat().st_size for path in site.folder.rglob("*")) < 40e6
+
+
+def test_every_page_is_there_and_in_the_menu(site):
+    names = [path.stem for path in reading(MATERIALS)] + [f"exercises/{name}" for name in MASTERS]
+    names += [f"manual/{path.stem}" for path in MATERIALS.glob("course/manual/*.md")]
+    assert {"syllabus", "glossary", "formulas", "manual/site"} <= set(names)
+    front = (site.folder / "index.html").read_text()
+    assert [name for name in names if f'href="{name}.html"' not in front] == []
+    reference = article(site.folder / "reference" / "stats.html")
+    assert [name for name in stats.__all__ if not reference.find(id=f"abkit.stats.{name}")] == []
+
+
+def test_every_link_and_anchor_leads_somewhere(site):
+    pages = {path: path.read_text() for path in site.folder.rglob("*.html")}
+    broken = []
+    for path, html in pages.items():
+        for link in re.findall(r'<\w+ [^>]*?\b(?:href|src|data-table)="([^"]*)"', html):
+            url = urlsplit(link)
+            target = (path.parent / unquote(url.path)).resolve() if url.path else path
+            anchored = not url.fragment or f'id="{unquote(url.fragment)}"' in pages.get(target, "")
+            if not url.scheme and not (target.is_file() and anchored):
+                broken.append((path.name, link))
+    assert broken == []
+
+
+def test_no_source_cache_or_local_path_is_published(site):
+    files = texts(site.folder)
+    assert not [name for name in files if name.endswith((".md", ".ipynb", ".pickle", ".doctree"))]
+    assert not [name for name, text in files.items() if str(site.folder.parent) in text]
+
+
+@pytest.mark.parametrize("level", each_level())
+def test_no_grading_scaffolding_shows(site, level):
+    text = level_page(site.folder, level).get_text()
+    scaffolding = r'(BEGIN|END) SOLUTION|\b(check|hint|solution)\("|summary\(\d|who =|, who\)'
+    assert re.findall(scaffolding, text) == []
+    assert not level_page(site.folder, level).find("code", string=re.compile("^(who|check)$"))
+
+
+@pytest.mark.parametrize("level", each_level())
+def test_each_exercise_asks_first_and_folds_its_answers(site, level):
+    page, cells = level_page(site.folder, level), read_master(master_of(level))
+    assert not page.select("details[open]")
+    for key in keys_of(level):
+        section = page.find(id=f"ex-{key.id.replace('.', '-')}")
+        section = section if section.name == "section" else section.parent
+        assert section.h2.get_text().startswith(key.id)
+        assert len(section.select(".ab-hint")) == len(key.hints)
+        assert section.select_one(".ab-reread a")
+        inputs = {field["name"] for field in section.select("form input")}
+        assert inputs == {part.name for part in key.parts if not isinstance(part, Function)}
+        roles = {cell.role for cell in cells if cell.exercise == key.id}
+        assert bool(section.select(".ab-model")) == ("prose" in roles)
+        assert section.select(".ab-why")
+        results = [name.get_text() for name in section.select(".ab-solution .ab-values dt")]
+        assert [name.partition("(")[0] for name in results] == [part.name for part in key.parts]
+        stubs = [pre for pre in section.select("pre") if "# your code here" in pre.get_text()]
+        assert len(stubs) == len(key.hidden)
+        assert not any(pre.find_parent("details") for pre in stubs)
+
+
+def test_a_solution_shows_what_it_gave_on_the_worked_example_draw(site):
+    page, g = level_page(site.folder, 2), KEYS["2.4"].solved(WORKED_EXAMPLE)
+    shown = {dt.get_text(): dt.find_next("dd").get_text() for dt in page.select(".ab-solution dt")}
+    assert float(shown["p_value"]) == pytest.approx(0.0903, abs=5e-5)
+    assert float(shown["ramp_z"]) == pytest.approx(g.ramp_z, rel=1e-4)
+    assert page.find("code", string="n_b").find_next("td").get_text() == str(g.n_b)
+
+
+def test_an_exercise_on_a_log_can_be_worked_from_its_download(site):
+    link = level_page(site.folder, 2).select_one("a[href$='tickets.csv']")["href"]
+    rows = csv.DictReader((site.folder / "exercises" / link).read_text().splitlines())
+    assert sum(row["pred_a"] == row["truth"] != row["pred_b"] for row in rows) == 38
+
+
+@pytest.mark.parametrize("level", each_level())
+def test_a_levels_answers_stand_on_its_own_page_alone(site, level):
+    """So leaving its solutions out leaves no copy in a lesson or the manual."""
+    cells = read_master(master_of(level))
+    secret = " | ".join(c.source for c in cells if c.role in ("why", "rubric", "prose"))
+    phrases = set(re.findall(r"[A-Za-z ,]{80,}", secret))
+    own = f"{master_of(level).stem}.html"
+    assert len(phrases) > 5
+    for path in site.folder.rglob("*.html"):
+        found = [phrase for phrase in phrases if phrase in path.read_text()]
+        assert bool(found) == (path.name == own), (path.name, found)
+
+
+def test_each_explorer_has_about_100_frames_and_opens_where_its_lesson_does(site):
+    seen = set()
+    for path in site.folder.glob("[0-9]_*.html"):
+        for explorer in article(path).select(".ab-explorer"):
+            frames = list((site.folder / explorer["data-folder"]).iterdir())
+            assert 10 < len(frames) == len(json.loads(explorer["data-sentences"])) <= 110
+            seen.add(explorer.select_one(".ab-sentence").get_text())
+    assert explorers.power.render().sentence in seen
+    assert explorers.p_value.render(rate_b=0.058, n=6000).sentence in seen

@@ -1,0 +1,52 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from abkit.site.links import linked_texts
+from abkit.site.markup import fence, without_sentences
+from abkit.site.page import Page
+
+
+@settings(derandomize=True)
+@given(st.text("`a\n ~", min_size=1))
+def test_nothing_breaks_out_of_a_fence(text):
+    (token,) = MarkdownIt().parse(fence(text, "text"))
+    assert token.content == f"{text}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Use 0.05. Alone? Run `hint`. Good luck.", "Use 0.05. Good luck."),
+        ("- Put `...` in\n  a `hint`.\n- One.\n- `hint`.\n- Two.", "- One.\n- Two."),
+        ("No such\nword.\n\n- One.", "No such\nword.\n\n- One."),
+    ],
+)
+def test_sentences_are_dropped_whole(text, expected):
+    assert without_sentences(text, "hint") == expected
+
+
+@pytest.mark.parametrize(
+    ("link", "expected", "warns"),
+    [
+        ("[a](../1_one.ipynb#power)", "[a](/1_one.md#power)", False),
+        ("[`a`](../../release/l/l.ipynb)", "[`a`](/exercises/l.md)", False),
+        ("[a](../../README.md)", "[a](/index.md)", False),
+        ("[a](../../keys/secret.py)", "a", False),
+        ("[a](gone.md)", "a", True),
+        ("![a](dot.png)", "![a](data:image/png;base64,ZG90)", False),
+        ("[a](https://example.org/a.md) [b](#b)", None, False),
+        ("`[a](gone.md)`\n\n```\nf[0](x)\n```", None, False),
+    ],
+)
+def test_links_between_files_become_links_between_pages(tmp_path, capsys, link, expected, warns):
+    (manual := tmp_path / "course" / "manual").mkdir(parents=True)
+    (manual / "dot.png").write_text("dot")
+    pages = [
+        Page("manual/m", manual / "m.md", ["# M", link]),
+        Page("1_one", tmp_path / "course" / "1_one.ipynb"),
+        Page("exercises/l", tmp_path / "source" / "l" / "l.ipynb"),
+    ]
+    assert linked_texts(pages, tmp_path)["manual/m"] == f"# M\n\n{expected or link}\n"
+    assert ("WARNING" in capsys.readouterr().err) == warns
