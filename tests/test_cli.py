@@ -63,12 +63,29 @@ def test_a_mistake_takes_one_line(words, cause, tmp_path, monkeypatch, capsys):
     assert cause in line
 
 
+def test_init_and_learn_write_over_nothing(tmp_path, monkeypatch):
+    settings = term.write(tmp_path / "course" / "abkit.toml", "mine")
+    assert main(["init", str(settings.parent)]) == 1
+    assert term.tree(settings.parent) == {"abkit.toml": b"mine"}
+
+    for name in ("course/0_a.ipynb", "source/a/a.ipynb", "release/a/a.ipynb"):
+        term.write(tmp_path / "installed" / name, name)
+    monkeypatch.setattr("abkit.classroom.folders.MATERIALS", tmp_path / "installed")
+    term.write(tmp_path / "mine" / "lessons" / "0_a.ipynb", "my notes")
+    assert main(["learn", str(tmp_path / "mine"), "--no-open"]) == 0
+    assert term.tree(tmp_path / "mine") == {
+        "exercises/a.ipynb": b"release/a/a.ipynb",
+        "lessons/0_a.ipynb": b"my notes",
+    }
+
+
 def test_the_demo_goes_from_roster_to_grades(tmp_path, monkeypatch):
-    level2 = masters(MATERIALS)["level2_application"]
-    monkeypatch.setattr("abkit.classroom.folders.masters", lambda _: {level2.stem: level2})
+    first_two = dict(list(masters(MATERIALS).items())[:2])
+    monkeypatch.setattr("abkit.classroom.folders.masters", lambda _: first_two)
     assert main(["demo", str(tmp_path), "--students", "10"]) == 0
-    rows = term.grades(tmp_path / "grades.csv").values()
-    assert [row["status"] for row in rows].count("missing") == 1
-    assert len(list(tmp_path.glob("feedback/made-up-*/*/*.html"))) == 9
-    report = term.page_text(tmp_path / "reports" / f"{level2.stem}.html")
+    statuses = [row[4] for row in term.rows_of(tmp_path / "grades.csv")[1:]]
+    assert sorted(statuses[:10]) == ["graded"] * 9 + ["missing"]
+    assert "awaiting marks" in statuses[10:]
+    assert len(list(tmp_path.glob("feedback/made-up-*/*/*.html"))) == 18
+    report = term.page_text(tmp_path / "reports" / "class.html")
     assert "Teach again" in report and "Ada Made-up" in report

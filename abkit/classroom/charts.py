@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from abkit.classroom.analysis import Item
-from abkit.classroom.wording import points
+from abkit.classroom.wording import points, some
 from abkit.workbook.panel import COLOURS
 
 _BLUE, _ORANGE, _GREY = COLOURS["ready"], COLOURS["wrong"], COLOURS["blank"]
@@ -62,16 +62,17 @@ def exercises(items: list[Item]) -> Chart:
     left.set(xlabel="Mean mark, of the points on offer", xlim=(0, 1), ylim=(len(items) - 0.5, -0.5))
     left.xaxis.set_major_formatter(PercentFormatter(1))
     hardest = [item.label for item in items if item.share == min(shares)]
-    lowest = f"{hardest[0]} was the hardest" if len(hardest) == 1 else "No one exercise was hardest"
+    lowest = f"Hardest: {some(hardest, 3)}, at {min(shares):.0%}"
     left.set_title(lowest)
     found = {row: item.separation for row, item in enumerate(items) if item.separation}
     for row, c in found.items():
         right.plot([c.low, c.high], [row, row], color=_GREY, linewidth=1)
         right.plot(c.r, row, "o", color=_BLUE, clip_on=False)
     right.axvline(0, color=_GREY, linewidth=0.8, linestyle=":")
-    clear = f"{sum(c.low > 0 for c in found.values())} of {len(items)} clearly separate students"
+    clear = f"Clearly separating students: {sum(c.low > 0 for c in found.values())} of {len(items)}"
     clear = clear if found else "Too few differing marks to say which separate"
     right.set(title=clear, xlabel="Correlation with the other marks (95% interval)", xlim=(-1, 1))
+    right.set_xticks([-1, -0.5, 0, 0.5, 1])
     right.tick_params(left=False)
     return _chart(figure, f"Each exercise's mean mark and correlation. {lowest}. {clear}.")
 

@@ -8,16 +8,17 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 
 from abkit.classroom.downloads import UNREADABLE, File, digest_of, open_download
-from abkit.classroom.lateness import set_handed_in
+from abkit.classroom.lateness import Deadlines, handed_in, set_handed_in
 from abkit.classroom.ledger import COLLECTED, ledger, put
 from abkit.classroom.lists import ClassList
 from abkit.classroom.matching import Claim, Matcher, Matches, newest_uploads
 from abkit.classroom.roster import Roster
 from abkit.classroom.times import read_time, to_stored
+from abkit.classroom.wording import some
 from abkit.errors import UserError
 from abkit.grading.course import Assignment
 from abkit.grading.gradebook import Book
-from abkit.grading.submission import MOST_FILES, RECEIPTS, NotGradable, Submission
+from abkit.grading.submission import MOST_FILES, RECEIPTS
 
 EARLIER = Path(".abkit", "earlier")
 
@@ -58,7 +59,7 @@ class Collection:
         yield from (f"  missing     {student}" for student in self.missing)
         yield from (f"  NOT FILED   {path}: {why}" for path, why in self.unmatched.items())
         if self.unmatched:
-            yield f"To file one yourself: abkit collect {self.assignment} FILE --student ID"
+            yield f"To file one, unzip it: abkit collect {self.assignment} FILE --student ID"
 
 
 def receipts(assignment: Assignment, book: Book) -> dict[str, Receipt]:
@@ -102,6 +103,11 @@ def collect(
             rows = [{"student": s} | asdict(receipt) for s, receipt in filer.receipts.items()]
             with ledger(book) as db:
                 put(db, COLLECTED, [row | {"assignment": assignment.name} for row in rows])
+    deadlines = Deadlines.load(assignment, book)
+    for owner, (late, time) in moodle.said.items() if moodle else ():
+        if late is False and time and deadlines.lateness(owner, to_stored(time)).days:
+            note = "late here, but not in Moodle; give any extension with `abkit late`"
+            done.notes.append((owner, note))
     if student is None:
         accounted = {*assignment.students(), *done.outcomes}
         done.missing = [roster.get(s).label for s in roster.enrolled if s not in accounted]
@@ -123,7 +129,9 @@ class _Worksheet:
             self.students[listed.participant(row)] = person.id
             try:
                 time = (
-                    read_time(text, zone) if zone and (text := listed.cell(row, "time")) else None
+                    read_time(text, zone, exact=False)
+                    if zone and (text := listed.cell(row, "time"))
+                    else None
                 )
             except UserError as error:
                 raise UserError(f"{listed.where(row)}: {error}") from error
@@ -204,6 +212,8 @@ class _Filer:
         else:
             folder.parent.mkdir(parents=True, exist_ok=True)
             unpacked.rename(folder)
+            if len(notebooks := sorted(path.name for path in folder.rglob("*.ipynb"))) != 1:
+                self.done.notes.append((student, f"its notebooks are: {some(notebooks) or 'none'}"))
         serial, prefix = max(claim.serial, old.serial), claim.prefix or old.prefix
         self.receipts[student] = Receipt(digest, serial, bool(late), prefix)
         if time:
@@ -213,18 +223,11 @@ class _Filer:
 
     def _is_newer(self, student: str, digest: str, serial: int, time: datetime | None) -> bool:
         """By the times if both are known, or by Canvas's numbers; else new work is newer work."""
-        if time and (before := self._handed_in(student)) and to_stored(time) != before:
+        if time and (before := handed_in(self.assignment, student)) and to_stored(time) != before:
             return to_stored(time) > before
         if serial and (old := self.receipts.get(student)) and old.serial not in (0, serial):
             return serial > old.serial
         return not any(self._earlier(student).glob(f"*-{digest}"))
-
-    def _handed_in(self, student: str) -> datetime | None:
-        path = self.assignment.folder("submitted", student) / RECEIPTS[0]
-        try:
-            return Submission({Path(path.name): path.read_bytes()}, []).timestamp
-        except (OSError, NotGradable):
-            return None
 
     def _unpack(self, student: str, files: list[tuple[File, Claim]]) -> tuple[Path, str]:
         folder = self.scratch / student

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from nbgrader import api
+
 from abkit.classroom import made_up
 from abkit.classroom.export import export_plain
+from abkit.classroom.feedback import write_feedback
 from abkit.classroom.folders import make_course
 from abkit.classroom.handout import write_handout
 from abkit.classroom.lateness import set_due, set_handed_in
@@ -42,17 +45,20 @@ def run_demo(folder: Path, class_size: int, jobs: int) -> Iterator[str]:
             yield from grade_class(
                 assignment, assignment.students(), runner, limits=course.limits, jobs=jobs
             ).lines()
+            if assignment.name != assignments[-1].name:
+                _mark_prose(assignment, book)
+                yield "  Its prose was then given made-up marks."
         report = write_report(assignments, book)
         export_plain(assignments, book, folder / "grades.csv")
     places = {
         "The class report": folder / report.relative_to(course.root),
         "Each student's feedback": folder / "feedback",
         "Graded notebooks": folder / "autograded",
-        "Grades, blank while prose waits": folder / "grades.csv",
+        "Grades": folder / "grades.csv",
         "What students were handed": folder / "handout",
     }
-    yield from (f"{f'{what}:':33}{place}" for what, place in places.items())
-    yield f"To mark the prose, run `jupyter lab` in {folder}, and choose Nbgrader → Formgrader."
+    yield from (f"{f'{what}:':26}{place}" for what, place in places.items())
+    yield f"To mark the last level, run `jupyter lab` in {folder}: Nbgrader → Formgrader."
 
 
 def _class_list(path: Path, students: list[str]) -> ClassList:
@@ -69,3 +75,13 @@ def _hand_in(assignment: Assignment, students: list[str], due: datetime) -> None
         if student != absent:
             made_up.submit(assignment, student)
             set_handed_in(assignment, student, due + timedelta(hours=luck.gauss(-30, 24)))
+
+
+def _mark_prose(assignment: Assignment, book: Book) -> None:
+    """As a person would in Formgrader. No other assignment has anything waiting yet."""
+    with book.session() as session:
+        for grade in session.query(api.Grade).filter_by(needs_manual_grade=True).all():
+            share = random.Random(f"{grade.student.id} {grade.name}").uniform(0.4, 1)
+            grade.manual_score, grade.needs_manual_grade = round(share * grade.max_score), False
+    entries = book.entries(assignment.name).values()
+    write_feedback(assignment, book, [entry for entry in entries if not entry.result.problem])

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
+from pathlib import Path
 
 import sqlalchemy as sa
 
@@ -13,7 +14,7 @@ from abkit.errors import UserError
 from abkit.grading.course import SETTINGS_FILE, Assignment
 from abkit.grading.files import write_whole
 from abkit.grading.gradebook import TABLES, Book
-from abkit.grading.submission import RECEIPTS
+from abkit.grading.submission import RECEIPTS, NotGradable, Submission
 
 _ASSIGNMENTS, _SUBMITTED = TABLES["assignment"], TABLES["submitted_assignment"]
 
@@ -73,16 +74,16 @@ class Deadlines:
         """A time, in the zone of the due date."""
         return show_time(time, self.zone or UTC)
 
-    def lateness(self, student: str, handed_in: datetime | None) -> Lateness:
+    def lateness(self, student: str, came: datetime | None) -> Lateness:
         """Days count from the student's due date, but not within the grace period."""
         # An extension never brings a date forward, even if the class's own is later put back.
         due = max(filter(None, [self.due, self.extensions.get(student)]), default=None)
-        if handed_in is None or due is None:
+        if came is None or due is None:
             if student in self.flagged:
                 return Lateness(due, None, words="marked late by the LMS, which gives no time")
             return Lateness(due)
         # Work that is due at 23:59 is in time until the clock shows 00:00.
-        over = (handed_in - due) // timedelta(minutes=1)
+        over = (came - due) // timedelta(minutes=1)
         if over <= self.policy.grace_minutes:
             return Lateness(due)
         days = math.ceil(over / (24 * 60))
@@ -111,6 +112,18 @@ def extend(assignment: Assignment, book: Book, student: str, until: datetime | N
         db.execute(EXTENSIONS.delete().filter_by(**row))
         if until:
             db.execute(EXTENSIONS.insert(), row | {"until": to_stored(until)})
+
+
+def handed_in(assignment: Assignment, student: str) -> datetime | None:
+    """When the work in `submitted/` came, graded or not, if that is known."""
+    path = assignment.folder("submitted", student) / RECEIPTS[0]
+    if not path.is_file():
+        return None
+    try:
+        with path.open("rb") as file:
+            return Submission({Path(path.name): file.read(200)}, []).timestamp
+    except (OSError, NotGradable):
+        return None
 
 
 def set_handed_in(assignment: Assignment, student: str, time: datetime) -> None:

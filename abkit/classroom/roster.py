@@ -161,7 +161,8 @@ def _check_id(student: str, where: str, holders: dict[str, str]) -> None:
 
 
 def _nbgrader_row(person: Person) -> dict[str, str | None]:
-    first, last = person.first_and_last
+    # Formgrader puts these in its page unescaped, and an LMS may let students name themselves.
+    first, last = (re.sub("[<>]", "", name) for name in person.first_and_last)
     return {
         "id": person.id,
         "first_name": first,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
-from abkit.classroom.lateness import Deadlines, Lateness
+from abkit.classroom.lateness import Deadlines, Lateness, handed_in
 from abkit.classroom.people import Person
 from abkit.classroom.roster import Roster
 from abkit.classroom.wording import points
@@ -74,14 +74,15 @@ class Standing:
 def standings(assignment: Assignment, book: Book) -> list[Standing]:
     """Everyone who is enrolled or has handed in, in the order of their IDs."""
     roster, deadlines = Roster.load(book), Deadlines.load(assignment, book)
-    entries, handed_in = book.entries(assignment.name), set(assignment.students())
+    entries, submitted = book.entries(assignment.name), set(assignment.students())
     found = []
-    for student in sorted({*roster.enrolled, *handed_in, *entries}):
+    for student in sorted({*roster.enrolled, *submitted, *entries}):
         person, entry = roster.get(student), entries.get(student)
-        if student not in handed_in and entry is None:
+        if student not in submitted and entry is None:
             found.append(Standing(person, "missing", deadlines.lateness(student, None)))
-        elif cause := _why_not_graded(assignment, entry, student in handed_in):
-            found.append(Standing(person, "not graded", deadlines.lateness(student, None), cause))
+        elif cause := _why_not_graded(assignment, entry, student in submitted):
+            lateness = deadlines.lateness(student, handed_in(assignment, student))
+            found.append(Standing(person, "not graded", lateness, cause))
         elif entry:
             lateness = deadlines.lateness(student, entry.timestamp)
             score = score_of(assignment, entry, lateness)
@@ -93,10 +94,10 @@ def standings(assignment: Assignment, book: Book) -> list[Standing]:
     return found
 
 
-def _why_not_graded(assignment: Assignment, entry: Entry | None, handed_in: bool) -> str:
+def _why_not_graded(assignment: Assignment, entry: Entry | None, submitted: bool) -> str:
     if entry is None:
         return "it has not been through `abkit grade`"
-    if not handed_in:
+    if not submitted:
         return "it is no longer in submitted/"
     if entry.result.problem:
         return entry.result.problem

@@ -35,8 +35,11 @@ def read_zone(text: str) -> tzinfo:
     raise UserError(f"{text!r} {why}. Name one such as America/Los_Angeles, or an offset: -0800.")
 
 
-def read_time(text: str, zone: tzinfo | None = None) -> datetime:
-    """A full date and time. `zone` applies if the text ends in none."""
+def read_time(text: str, zone: tzinfo | None = None, *, exact: bool = True) -> datetime:
+    """A full date and time. `zone` applies if the text ends in none.
+
+    An hour comes twice when the clocks go back. Unless `exact`, the first is taken.
+    """
     text = clock = " ".join(text.split())
     if len(text) <= 100 and (match := _ZONE_AT_END.search(text)):
         clock, zone = text[: match.start()].strip(), read_zone(match[2])
@@ -44,7 +47,7 @@ def read_time(text: str, zone: tzinfo | None = None) -> datetime:
     if zone is None:
         raise UserError(f"{text!r} has no time zone. Add one, as in {EXAMPLE}.")
     time = time.replace(tzinfo=zone)
-    if time.utcoffset() != time.replace(fold=1).utcoffset():
+    if exact and time.utcoffset() != time.replace(fold=1).utcoffset():
         raise UserError(f"The clocks change at {text!r}. Choose another time, or give an offset.")
     return time
 

@@ -28,8 +28,8 @@ from abkit.grading.runners import open_runner
 LIMIT_SECONDS = 15
 DISTINCT = 40
 # Stock nbgrader, on the same gradebook, without the course's configuration.
-PEER_ROSTER = "db student import peer.csv --db=sqlite:///peer.db --quiet"
-PEER_EXPORT = "export --to peer-grades.csv --db=sqlite:///{} --course=abkit --quiet"
+PEER_ROSTER = "db student import peer.csv --CourseDirectory.db_url=sqlite:///peer.db"
+PEER_EXPORT = "export --to peer-grades.csv --db=sqlite:///{} --course=abkit"
 PEER_PATIENCE = 120
 
 

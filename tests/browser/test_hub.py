@@ -56,7 +56,7 @@ def make_course(folder):
     shutil.rmtree(folder / "source")
     term.add_quiz(folder)
     with chdir(folder):
-        term.write("roster.csv", "id,name\nada,Ada Lovelace\nbo,Bo Öst\n")
+        term.write("roster.csv", "id,name\nada,Ada <b/id=planted>Lovelace</b>\nbo,Bo Öst\n")
         assert main(["roster", "roster.csv"]) == 0
         assert main(["release", "--due", "2100-01-01 12:00 UTC"]) == 0
         # Work that came by email has none of the exchange's receipts.
@@ -159,7 +159,7 @@ def test_from_fetch_to_feedback(browser, hub):
     answers = {"ex-6-1-answer": term.PERCENT, "ex-6-1-prose": MARKUP}
     notebook = nbformat.reads(term.filled_in(path.read_bytes(), answers).decode(), 4)
     notebook.cells += [nbformat.v4.new_code_cell(OUTPUTS)]
-    notebook.cells += [nbformat.v4.new_markdown_cell(MARKUP)]
+    notebook.cells.insert(0, nbformat.v4.new_markdown_cell(MARKUP))
     nbformat.write(notebook, path)
     ada.get_by_role("button", name="Validate").click()
     dialog = ada.locator(".jp-Dialog")
@@ -185,7 +185,6 @@ def test_from_fetch_to_feedback(browser, hub):
         with grace.expect_response(lambda response: response.request.method == "PUT"):
             grace.fill(field, text)
             grace.locator(field).blur()
-    grace.screenshot(path=hub.root / "formgrader.png", full_page=True)
 
     grace.goto(f"{hub.url}/user/grace/formgrader/manage_assignments")
     press(grace, "td.generate-feedback a")
@@ -199,7 +198,6 @@ def test_from_fetch_to_feedback(browser, hub):
     text = feedback.locator("main").inner_text()
     for words in ("7.5 of 10", "25 is the lift in percent", "Say why too."):
         assert words in text
-    ada.screenshot(path=hub.root / "feedback.png")
 
     # JupyterLab's frame runs no script, so the page is also tried with nothing around it.
     ada.goto(next(Path(path.parent).glob("feedback/*/quiz.html")).as_uri())

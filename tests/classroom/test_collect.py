@@ -186,3 +186,12 @@ def test_what_is_not_a_usable_download(abkit, collect):
         "collect", "quiz", "canvas.csv", "--student", "adda", status=1
     )
     assert not Path("submitted").exists()
+
+
+def test_the_hour_that_comes_twice_and_an_extension_known_only_to_moodle(collect):
+    row = ("Bo Öst", 7, "bo@example.edu", "Submitted for grading", "7 November 2027, 1:30 AM")
+    sheet = write("m.csv", term.moodle_worksheet([row]))
+    files = {"B_7_assignsubmission_file/q.pdf": ""}
+    said = collect(files, "--worksheet", sheet, "--zone", "America/New_York")
+    assert "bo: late here, but not in Moodle" in said and "notebooks are: none" in said
+    assert tree("submitted")["bo/quiz/timestamp.txt"] == b"2027-11-07 05:30:00 UTC"

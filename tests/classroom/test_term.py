@@ -57,7 +57,7 @@ def mark_and_mend(abkit):
     feedback = term.page_text("feedback/bo/quiz/quiz.html")
     for words in ("7.6 of 10", "2 days late", "20% of that (1.9)", "Name the unit."):
         assert words in feedback
-    assert "bo Öst, Bo graded 7.6" in report.replace("Bo Öst", "Öst, Bo")
+    assert f"bo {rows['bo']['name']} graded 7.6" in report
     return rows
 
 
