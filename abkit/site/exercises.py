@@ -26,7 +26,6 @@ _CALLS = r"`who`|`(check|hint|solution|summary)\("
 _DIRECTIONS = rf"{_CALLS}|`check`|\bcells?\b|in quotes"
 _WORKBOOK_IMPORT = re.compile(r"^from abkit\.workbook import .*\n?", re.MULTILINE)
 _ONLY_A_DRAW = re.compile(r"(\w+) = numbers\([^()]*\)\s+\1")
-_MARKER = re.compile(r"^.*(BEGIN|END) (MARK SCHEME|HIDDEN TESTS).*\n?", re.MULTILINE)
 
 
 def level_page(level: Level, outputs: Outputs, lessons: Mapping[int, Page]) -> Page:
@@ -107,7 +106,7 @@ class _Writer:
         return shown + self.page.outputs(self.outputs.get(place, []))
 
     def _worked(self, place: int, cell: Cell) -> list[str]:
-        text = _MARKER.sub("", cell.worked)
+        text = cell.worked
         if cell.kind != "code":
             return [without_sentences(text, _CALLS) if cell.role in SECRET_ROLES else text]
         code = [] if cell.role == "check" else [fence(text, "ipython3")]

@@ -49,7 +49,8 @@ class Page:
     def outputs(self, outputs: list[Any]) -> list[str]:
         """A cell's outputs. Text that arrived in several writes is one block."""
         blocks, printed = [], ""
-        for output in [*outputs, {}]:
+        ended: list[Any] = [*outputs, {}]
+        for output in ended:
             if output.get("output_type") == "stream":
                 printed += output["text"]
                 continue

@@ -129,7 +129,8 @@ class _Table:
             yield learner._replace(values=kept)
             return
         implied, meanings = self._work(dict(learner.values))
-        written = implied if isinstance(self.part, Count) else _rounded(implied, learner.habit)
+        whole = isinstance(self.part, Count) or getattr(self.part, "within", None) == 0
+        written = implied if whole else _rounded(implied, learner.habit)
         answers = {_rounded(written, FIGURES): (written, learner.strays)}
         for value in self._likely(meanings) if learner.strays < MOST_STRAYS else ():
             answers.setdefault(_rounded(value, FIGURES), (value, learner.strays + 1))
@@ -151,7 +152,8 @@ class _Table:
         """The value that follows from a learner's own, and what each answer then means."""
         if (known := self._worked.get(self._read_from(own))) is None:
             theirs: Any = Watched(vars(self.truth) | own, self.reads)
-            part, implied = self.part, _attempt(self.part.reference, theirs)
+            part = self.part
+            implied: Any = _attempt(part.reference, theirs)
             if implied is None or (isinstance(implied, float) and not math.isfinite(implied)):
                 implied = getattr(self.truth, part.name)
             meanings: list[Any]

@@ -7,6 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from abkit import explorers
+from abkit.exercises.marking import CARRIED
 from tests.site.built import full_site
 
 LEVEL_2 = "exercises/level2_application.html"
@@ -85,7 +86,7 @@ def test_by_keyboard_a_wrong_answer_is_diagnosed_carried_forward_and_mended(visi
 
     first.get_by_label("rate_b").fill("0.056")
     for se, z, verdict in [
-        ("1.25e-5", "480", "follows rightly from your earlier answer"),
+        ("1.25e-5", "480", CARRIED),
         ("0.00417", "1.439", "Mend pooled_se first"),
         ("0.0035", "1.714", "Right."),
     ]:
@@ -139,7 +140,7 @@ def test_the_menu_opens_on_a_phone(visit):
     ("name", "size", "scheme"),
     [
         ("index.html", DESKTOP, "light"),
-        ("0_how_much_data.html", PHONE, "dark"),
+        ("3_analysis.html", PHONE, "dark"),
         ("reference/simulate.html", DESKTOP, "dark"),
         (LEVEL_2, PHONE, "light"),
     ],
@@ -150,9 +151,6 @@ def test_axe_finds_nothing_serious(visit, name, size, scheme):
         page.fill("[name=rate_a]", "5")
         page.keyboard.press("Enter")
         expect(page.locator("output").first).to_contain_text("not yet")
-        page.evaluate(
-            "document.querySelectorAll('article section section:nth-of-type(n+5)').forEach(s => s.remove())"
-        )
     page.evaluate(UNFOLD)
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     # To preload, axe would fetch the style sheets, which file:// forbids.

@@ -48,6 +48,7 @@ def add_assignment(root):
         new_markdown_cell("# Quokkas", id="title"),
         new_markdown_cell("## 6.1 Count the quokkas", id="ex-6-1"),
         new_code_cell("print('<script>quokka</script>')", id="ex-6-1-givens"),
+        new_code_cell("import matplotlib.pyplot as plt\nplt.plot([1]);", id="ex-6-1-givens-2"),
         new_code_cell(answer, id="ex-6-1-answer"),
         new_code_cell('check("6.1")', id="ex-6-1-check"),
     ]
@@ -70,6 +71,7 @@ def test_own_exercises_on_request_and_then_nothing_of_what_is_kept_back(
     own = article(output / "exercises" / "extra.html")
     assert own.select_one(".ab-solution dd").get_text() == "86,753"
     assert "<script>quokka</script>" in own.get_text() and "<b>herd</b>" in own.get_text()
+    assert own.select_one("img.ab-figure")["src"].startswith("data:image/png;base64,")
     assert "<img" not in (output / "answers" / "extra" / "6.1.js").read_text()
     before = texts(output)
     assert "Quokkas too" in before[f"exercises/{level_1.stem}.html"]

@@ -54,7 +54,7 @@ def compare(page, key, answers):
 
 
 def written(part, value, figures):
-    exact = isinstance(part, Choice | Count) or not figures
+    exact = isinstance(part, Choice | Count) or part.within is not None or not figures
     return value if exact else float(f"{value:.{figures}g}")
 
 
@@ -119,8 +119,8 @@ def test_any_other_answer_gets_the_same_verdict_or_is_told_what_to_mend(page, ke
 
 
 def test_an_unknown_error_carried_forward_is_not_called_wrong(page):
-    answer = dict(rate_a=0.05, rate_b=0.056, pooled_rate=0.053, pooled_se=0.00417)
-    answer |= dict(z=1.439, p_value=BLANK, reject=BLANK)
+    answer = {"rate_a": 0.05, "rate_b": 0.056, "pooled_rate": 0.053, "pooled_se": 0.00417}
+    answer |= {"z": 1.439, "p_value": BLANK, "reject": BLANK}
     assert compare(page, KEYS["2.2"], [answer]) == [("z", answer)]
 
 

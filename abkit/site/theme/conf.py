@@ -8,7 +8,6 @@ highlight_language = "text"
 smartquotes = False  # they would turn the -- of an option into a dash
 suppress_warnings = ["misc.highlighting_failure"]
 add_module_names = False
-maximum_signature_line_length = 72
 
 myst_enable_extensions = ["colon_fence", "dollarmath", "strikethrough"]
 myst_dmath_double_inline = True

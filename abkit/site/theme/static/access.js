@@ -12,7 +12,7 @@ for (const summary of document.querySelectorAll(".bd-sidenav summary")) {
       if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
     }
   });
-  const wide = "pre, div.math, .ab-output, .ab-frame, .pst-scrollable-table-container, dt.sig";
+  const wide = "pre, div.math, div.math > *, .ab-output, .ab-frame, .pst-scrollable-table-container";
   addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
     for (const element of document.querySelectorAll(wide)) observer.observe(element);
