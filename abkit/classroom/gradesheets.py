@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
+from abkit.classroom.collect import receipts
 from abkit.classroom.export import summary
 from abkit.classroom.lists import ClassList
+from abkit.classroom.matching import MOODLE
 from abkit.classroom.people import words
 from abkit.classroom.roster import Roster
 from abkit.classroom.scores import Score, Standing, comments, possible, standings, to_hundredths
@@ -46,6 +48,7 @@ def export_into(
     lines: list[str] = []
     filled: set[int] = set()
     for assignment in assignments:
+        _check_participants(listed, assignment, book)
         target = _target(listed, assignment, column, scale)
         if target.column in filled:
             raise UserError(f"Two assignments fit {target.title!r}. Export each with --column.")
@@ -64,6 +67,18 @@ def export_into(
             listed.sheet.rows[row][index] = as_text(listed.sheet.rows[row][index])
     write_whole(output, csv_bytes(listed.sheet))
     return lines
+
+
+def _check_participants(listed: ClassList, assignment: Assignment, book: Book) -> None:
+    """Moodle numbers students afresh for each assignment, which shows up the wrong worksheet."""
+    prefixes = (MOODLE.fullmatch(receipt.prefix) for receipt in receipts(assignment, book).values())
+    collected = {match["user"] for match in prefixes if match}
+    numbers = set(map(listed.participant, listed.people))
+    if listed.kind == "Moodle" and collected and not collected & numbers:
+        raise UserError(
+            f"{listed.path.name} is not the worksheet of the Moodle assignment that"
+            f" {assignment.name} was collected from: their participant numbers differ."
+        )
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,7 @@ _CANVAS = re.compile(
     r"(?P<prefix>(?P<early>LATE_)?(?P<name>\D*?|[^_]*)(?P<late>_(?:LATE|late))?"
     r"_(?P<user>\d{1,18})_(?P<serial>\d{1,18})_)(?P<file>.+)"
 )
-_MOODLE = re.compile(
-    r"(?P<prefix>(?P<name>.*)_(?P<user>\d+)_assignsubmission_)[a-z]+_?(?P<file>.*)"
-)
+MOODLE = re.compile(r"(?P<prefix>(?P<name>.*)_(?P<user>\d+)_assignsubmission_)[a-z]+_?(?P<file>.*)")
 _COPY_NUMBER = re.compile(r"(-\d\d?| ?\(\d+\))$")
 _MOST_WORDS = 8
 
@@ -90,7 +88,7 @@ class Matcher:
 
     def _claim(self, path: Path, assignment: str) -> Claim:
         for depth, part in enumerate(path.parts):
-            if match := _MOODLE.fullmatch(part):
+            if match := MOODLE.fullmatch(part):
                 return self._moodle(match, path.parts[depth + 1 :])
         if (match := _CANVAS.fullmatch(path.name)) and (claim := self._canvas(match)):
             return claim

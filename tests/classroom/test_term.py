@@ -137,6 +137,9 @@ def test_a_term_on_moodle(abkit, started):
     assert "2 new, 5 unchanged, 1 missing" in abkit("collect", "quiz", "work.zip", *options)
 
     assert mark_and_mend(abkit)["bo"]["timestamp"] == "2027-03-03T09:00:00Z"
+    write("other.csv", Path("moodle.csv").read_text().replace("Participant ", "Participant 9"))
+    wrong = ["--template", "other.csv", "--output", "filled.csv"]
+    assert "participant numbers differ" in abkit("export", "quiz", *wrong, status=1)
     abkit("export", "quiz", "--template", "moodle.csv", "--output", "filled.csv")
     scores = {1: "10", 2: "7.6", 3: "1.8", 6: "0", 8: "8"}  # cy: 2 × 0.9
     comments = {row: f"abkit score: {score} of 10." for row, score in scores.items()}
