@@ -15,7 +15,7 @@ DESKTOP, PHONE = {"width": 1400, "height": 900}, {"width": 360, "height": 740}
 UNFOLD = "document.querySelectorAll('article details').forEach(d => d.open = true)"
 # A page's words, without its code and its typeset formulas.
 WORDS = """() => {
-    const page = document.querySelector('article').cloneNode(true);
+    const page = document.querySelector('main').cloneNode(true);
     page.querySelectorAll('pre, code, script, mjx-container').forEach(e => e.remove());
     return page.textContent;
 }"""
