@@ -10,6 +10,7 @@ MATERIALS = PACKAGE / "_materials" if (PACKAGE / "_materials").is_dir() else PAC
 # What students install, and all of the package that a graded notebook can read.
 STUDENT_KIT = ("__init__.py", "stats", "simulate", "data", "explorers", "workbook")
 CONFIG_FILE = "nbgrader_config.py"
+GUARD_FILE = "nbgrader_config.json"
 KEYS_FOLDER = "keys"
 
 

@@ -7,7 +7,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from abkit.classroom.blanks import blank_notebook
+from abkit.classroom.releasing.blanks import blank_notebook
 from abkit.grading.course import Course
 from abkit.materials import MATERIALS
 

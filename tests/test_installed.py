@@ -19,6 +19,7 @@ BUILT_FROM = (
     "source",
     "release",
     "nbgrader_config.py",
+    "nbgrader_config.json",
     "pyproject.toml",
     "README.md",
 )

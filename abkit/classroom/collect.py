@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from abkit.classroom.downloads import UNREADABLE, File, digest_of, open_download
 from abkit.classroom.lateness import Deadlines, handed_in, set_handed_in
 from abkit.classroom.ledger import COLLECTED, ledger, put
-from abkit.classroom.lists import ClassList
-from abkit.classroom.matching import Claim, Matcher, Matches, newest_uploads
+from abkit.classroom.lms.downloads import UNREADABLE, File, digest_of, open_download
+from abkit.classroom.lms.lists import ClassList
+from abkit.classroom.lms.matching import Claim, Matcher, Matches, newest_uploads
 from abkit.classroom.roster import Roster
 from abkit.classroom.times import read_time, to_stored
 from abkit.classroom.wording import some

@@ -11,14 +11,14 @@ from abkit.classroom import made_up
 from abkit.classroom.export import export_plain
 from abkit.classroom.feedback import write_feedback
 from abkit.classroom.folders import make_course
-from abkit.classroom.handout import write_handout
 from abkit.classroom.lateness import set_due, set_handed_in
-from abkit.classroom.lists import ClassList
+from abkit.classroom.lms.lists import ClassList
+from abkit.classroom.lms.sheets import Sheet, csv_bytes
 from abkit.classroom.marking_run import grade_class
-from abkit.classroom.release import release
-from abkit.classroom.report import write_report
+from abkit.classroom.releasing.handout import write_handout
+from abkit.classroom.releasing.release import release
+from abkit.classroom.reporting.report import write_report
 from abkit.classroom.roster import enrol
-from abkit.classroom.sheets import Sheet, csv_bytes
 from abkit.grading.course import Assignment, Course
 from abkit.grading.gradebook import Book
 from abkit.grading.runners import open_runner

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 from pathlib import Path
 
+from abkit.classroom.lms.sheets import Sheet, as_text, csv_bytes
 from abkit.classroom.scores import STATUSES, Standing, comments, possible, standings
-from abkit.classroom.sheets import Sheet, as_text, csv_bytes
 from abkit.classroom.wording import points, some
 from abkit.grading.course import Assignment
 from abkit.grading.files import write_whole

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from abkit.errors import UserError
-from abkit.materials import CONFIG_FILE, MATERIALS, lessons, masters, reading
+from abkit.materials import CONFIG_FILE, GUARD_FILE, MATERIALS, lessons, masters, reading
 
 HERE = Path(__file__).parent
 
@@ -40,7 +40,7 @@ def make_course(folder: Path) -> None:
     if (folder / CONFIG_FILE).exists():
         raise UserError(f"{folder} already has an {CONFIG_FILE}. Name a new folder.")
     manual = (MATERIALS / "course" / "manual").glob("*.*")
-    paths = [*reading(MATERIALS), *manual, *masters(MATERIALS).values()]
+    paths = [*reading(MATERIALS), *manual, *masters(MATERIALS).values(), MATERIALS / GUARD_FILE]
     files = {path.relative_to(MATERIALS): path for path in paths}
     files[Path("abkit.toml")] = HERE / "templates" / "abkit.toml"
     files[Path(".gitignore")] = HERE / "templates" / "gitignore"

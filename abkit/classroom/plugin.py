@@ -78,14 +78,15 @@ def _take_over(converter: Any, ours: Callable[[Any, "Assignment"], None]) -> Non
 
 
 def _release(converter: Any, assignment: "Assignment") -> None:
-    from abkit.classroom.handout import write_handout
-    from abkit.classroom.release import release
+    from abkit.classroom.releasing.handout import write_handout
+    from abkit.classroom.releasing.release import release
     from abkit.grading.gradebook import Book
     from abkit.grading.runners import open_runner
 
     course = assignment.course
     with open_runner(course.root, unconfined=True) as runner, Book(course) as book:
-        for name in release(assignment, book, runner):
+        release(assignment, book, runner)
+        for name in assignment.held_back:
             converter.log.warning("%s was held back, as it may hold solutions.", name)
         write_handout(assignment, book)
     converter.log.info("Released %s.", assignment.name)

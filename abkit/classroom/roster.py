@@ -9,7 +9,7 @@ from difflib import get_close_matches
 import sqlalchemy as sa
 
 from abkit.classroom.ledger import ENROLMENTS, EXTENSIONS, ledger, put
-from abkit.classroom.lists import ClassList
+from abkit.classroom.lms.lists import ClassList
 from abkit.classroom.people import Person, pair
 from abkit.classroom.wording import counted, some
 from abkit.errors import UserError

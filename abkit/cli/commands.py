@@ -52,7 +52,7 @@ def roster(args: Arguments) -> int:
 
     A plain list has the headings id, name and email. Run it again whenever the class changes.
     """
-    from abkit.classroom.lists import ClassList
+    from abkit.classroom.lms.lists import ClassList
     from abkit.classroom.roster import enrol
     from abkit.grading.course import Course
     from abkit.grading.gradebook import Book
@@ -74,9 +74,9 @@ def release(args: Arguments) -> int:
 
     due = None if args.due is None else read_time(args.due)
     with open_runner(_root(), unconfined=True) as runner:  # it runs only your own notebooks
-        from abkit.classroom.handout import write_handout
         from abkit.classroom.lateness import Policy, set_due
-        from abkit.classroom.release import release
+        from abkit.classroom.releasing.handout import write_handout
+        from abkit.classroom.releasing.release import release
         from abkit.grading.course import Course
         from abkit.grading.gradebook import Book
 
@@ -87,11 +87,12 @@ def release(args: Arguments) -> int:
             raise UserError("A due date is for one assignment, as in: abkit release 1 --due …")
         with Book(course) as book:
             for assignment in assignments:
-                held_back = release(assignment, book, runner)
+                release(assignment, book, runner)
                 print(f"Released {assignment.name}: solutions earn full marks, and blanks none.")
                 for name in assignment.support_files:
-                    held = f"held back {name}, as it may hold solutions"
-                    _say([f"  {held if name in held_back else f'with {name}'}"])
+                    _say([f"  with {name}"])
+                for name in assignment.held_back:
+                    _say([f"  held back {name}, as it may hold solutions"])
                 if due:
                     set_due(assignment, book, due)
                     print(f"  due on {show_reading(due)}")
@@ -187,7 +188,7 @@ def grade(args: Arguments) -> int:
 
 def feedback(args: Arguments) -> int:
     """Zip the feedback pages, under names that Canvas or Moodle can hand back."""
-    from abkit.classroom.returns import zip_feedback
+    from abkit.classroom.lms.returns import zip_feedback
     from abkit.grading.course import Course
     from abkit.grading.gradebook import Book
 
@@ -204,7 +205,7 @@ def report(args: Arguments) -> int:
     It has the scores, each exercise's difficulty, the commonest mistakes, borrowed personal
     numbers, and what still needs a person.
     """
-    from abkit.classroom.report import write_report
+    from abkit.classroom.reporting.report import write_report
     from abkit.classroom.scores import under_way
     from abkit.grading.course import Course
     from abkit.grading.gradebook import Book
@@ -221,7 +222,7 @@ def export(args: Arguments) -> int:
     Work that is missing, not graded or awaiting a person's marks gets no score, and never a zero.
     """
     from abkit.classroom.export import export_plain
-    from abkit.classroom.gradesheets import export_into
+    from abkit.classroom.lms.gradesheets import export_into
     from abkit.classroom.scores import under_way
     from abkit.grading.course import Course
     from abkit.grading.gradebook import Book

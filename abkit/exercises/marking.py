@@ -48,7 +48,7 @@ def _mark_values(
     for part in key.value_parts:
         if fault := form_fault(part.field, entries.get(part.name)):
             # A step that was left out still follows from the steps before it.
-            if differs and (implied := _attempt(part.reference, theirs)) is not None:
+            if differs and (implied := attempt(part.reference, theirs)) is not None:
                 setattr(theirs, part.name, implied)
             yield part.name, fault
             continue
@@ -56,7 +56,7 @@ def _mark_values(
         value = part.option(given) if isinstance(part, Choice) else as_number(given)
         # Zeros, or one number typed everywhere, follow from each other without showing a method.
         earned = differs and value != 0 and (isinstance(value, str) or value not in slips)
-        marker = _mark_choice if isinstance(part, Choice) else _mark_number
+        marker = mark_choice if isinstance(part, Choice) else _mark_number
         verdict = marker(part, value, truth, theirs if earned else None)
         if verdict.message == CARRIED and not slips:
             verdict = replace(verdict, message="")
@@ -69,7 +69,7 @@ def _mark_values(
         yield part.name, replace(verdict, answer=spell(value), message=message)
 
 
-def _attempt(solve: Callable[[Any], T], theirs: SimpleNamespace | None) -> T | None:
+def attempt(solve: Callable[[Any], T], theirs: SimpleNamespace | None) -> T | None:
     """Run part of a key on a learner's values, which may make no sense to it."""
     if theirs is None:
         return None
@@ -91,15 +91,15 @@ def _mark_number(part: Any, value: Any, truth: Any, theirs: Any) -> PartVerdict:
 def bands(part: Number, truth: SimpleNamespace, theirs: SimpleNamespace | None) -> Iterator[Band]:
     """Every range that means something for a number, in the order in which they are tried."""
     yield from part.right_bands(truth)
-    yield from (replace(band, message=CARRIED) for band in _attempt(part.right_bands, theirs) or ())
+    yield from (replace(band, message=CARRIED) for band in attempt(part.right_bands, theirs) or ())
     yield from part.wrong_bands(truth)
-    yield from _attempt(part.wrong_bands, theirs) or ()
+    yield from attempt(part.wrong_bands, theirs) or ()
 
 
-def _mark_choice(part: Any, value: Any, truth: Any, theirs: Any) -> PartVerdict:
+def mark_choice(part: Any, value: Any, truth: Any, theirs: Any) -> PartVerdict:
     if value == getattr(truth, part.name):
         return PartVerdict(part.name, "right")
-    if value == _attempt(part.reference, theirs):
+    if value == attempt(part.reference, theirs):
         return PartVerdict(part.name, "right", CARRIED)
     name, message = part.mistakes.get(value, ("", "Read the question again, and each option."))
     return PartVerdict(part.name, "wrong", message, mistake=name)

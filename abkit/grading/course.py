@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import tomllib
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
@@ -13,12 +14,16 @@ from traitlets.config import Config, PyFileConfigLoader
 from abkit.errors import UserError
 from abkit.exercises import Exercise, load_keys
 from abkit.exercises.catalogue import key_files
-from abkit.exercises.master import SECRET_ROLES, Cell, read_master
+from abkit.exercises.master import ROLES, SECRET_ROLES, Cell, read_master
 from abkit.grading.limits import Limits
 from abkit.materials import CONFIG_FILE, PACKAGE, course_root, masters
 
 T = TypeVar("T")
 SETTINGS_FILE = "abkit.toml"
+_SECRET_NAME = re.compile(
+    r"(?i)solution|rubric|secret|(?<![a-z])(answers?|keys?)(?![a-z])|\.ipynb$"
+)
+_SECRET_CONTENT = re.compile(rb"BEGIN SOLUTION|abkit\.exercises")
 _MARKING_CODE = ("stats", "simulate", "workbook", "exercises", "grading")
 
 
@@ -133,6 +138,11 @@ class Assignment:
         for cell in cells:
             if ids.count(cell.id) > 1:
                 raise UserError(f"{self.master.name} has two cells with the ID {cell.id!r}.")
+            if cell.id.startswith("ex-") and not cell.role:  # a mistyped rubric would be handed out
+                raise UserError(
+                    f"{self.master.name}: the ID {cell.id!r} should look like ex-6-1, or end in one"
+                    f" of {', '.join(ROLES)}."
+                )
             if cell.graded and not cell.by_person and cell.role != "check":
                 raise UserError(
                     f"{self.master.name}: the test cell {cell.id!r} cannot be marked. For exercise"
@@ -158,7 +168,22 @@ class Assignment:
 
     @cached_property
     def support_files(self) -> dict[Path, Path]:
-        """The other files beside the master, by their path from its folder."""
+        """The files that go with the notebook, to students and to grading, by relative path."""
+        return {name: path for name, path in self._beside.items() if name not in self.held_back}
+
+    @cached_property
+    def held_back(self) -> list[Path]:
+        """The files beside the master that may hold its solutions, such as a jupytext pair."""
+        return [
+            name
+            for name, path in self._beside.items()
+            if name.name.startswith(self.name)
+            or _SECRET_NAME.search(name.as_posix())
+            or _SECRET_CONTENT.search(path.read_bytes())
+        ]
+
+    @cached_property
+    def _beside(self) -> dict[Path, Path]:
         folder = self.master.parent
         found = {path.relative_to(folder): path for path in sorted(folder.rglob("*"))}
         return {

@@ -104,7 +104,12 @@ def _grade_one(
     try:
         submission = read_submission(assignment, student, limits.file_mb)
         timestamp, version = submission.timestamp, fingerprint(assignment, submission)
-        if before and not force and _stands(before, version, limits) and graded.is_file():
+        if (
+            before
+            and not force
+            and _stands(assignment, before, version, limits)
+            and graded.is_file()
+        ):
             return Outcome(student, before.result, skipped=True)
         result, notebook = mark_submission(assignment, submission, runner, limits, version)
     except UserError:
@@ -125,11 +130,9 @@ def _grade_one(
     return Outcome(student, result, timestamp=timestamp)
 
 
-def _stands(before: Entry, version: str, limits: Limits) -> bool:
-    result = before.result
-    return (
-        result.fingerprint == version and result.limits in ("", repr(limits)) and bool(before.marks)
-    )
+def _stands(assignment: Assignment, before: Entry, version: str, limits: Limits) -> bool:
+    same = before.result.fingerprint == version and before.result.limits in ("", repr(limits))
+    return same and all(cell.id in before.marks for cell in assignment.cells if cell.graded)
 
 
 def mark_submission(

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from abkit.exercises import Choice, Count, Exercise, Number
-from abkit.exercises.marking import CARRIED, UNKNOWN, _attempt, _mark_choice, bands
+from abkit.exercises.marking import CARRIED, UNKNOWN, attempt, bands, mark_choice
 from abkit.exercises.parts import Band
 from abkit.workbook.forms import form_fault
 from abkit.workbook.panel import message_html
@@ -153,12 +153,12 @@ class _Table:
         if (known := self._worked.get(self._read_from(own))) is None:
             theirs: Any = Watched(vars(self.truth) | own, self.reads)
             part = self.part
-            implied: Any = _attempt(part.reference, theirs)
+            implied: Any = attempt(part.reference, theirs)
             if implied is None or (isinstance(implied, float) and not math.isfinite(implied)):
                 implied = getattr(self.truth, part.name)
             meanings: list[Any]
             if isinstance(part, Choice):
-                meanings = [_mark_choice(part, o, self.truth, theirs) for o in part.options]
+                meanings = [mark_choice(part, o, self.truth, theirs) for o in part.options]
             else:
                 meanings = list(bands(part, self.truth, theirs))
             known = self._worked[self._read_from(own)] = implied, meanings

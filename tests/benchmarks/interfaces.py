@@ -14,8 +14,9 @@ from abkit.materials import MATERIALS, lessons, masters
 # Timed inside the kernel, so that the figures leave out the messages to and from it.
 CLOCK = """
 def _clock(times=[], now=__import__("time").perf_counter):
-    get_ipython().events.register("pre_run_cell", lambda info: times.append(-now()))
-    get_ipython().events.register("post_run_cell", lambda _: times and times.append(times.pop() + now()))
+    register = get_ipython().events.register
+    register("pre_run_cell", lambda _: times.append(-now()))
+    register("post_run_cell", lambda _: times and times.append(times.pop() + now()))
     return times
 _times = _clock()
 """
@@ -31,7 +32,7 @@ def seconds(*arguments, cwd):
 
 
 def cell_times(path, folder):
-    """Each code cell's source and seconds, and the whole notebook's seconds with its kernel's start."""
+    """Each code cell's source and seconds, and the whole notebook's, kernel included."""
     cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
     clock, last = map(nbformat.v4.new_code_cell, (CLOCK, "print(*_times[:-1])"))
     notebook, start = nbformat.v4.new_notebook(cells=[clock, *cells, last]), time.perf_counter()

@@ -21,6 +21,7 @@ _TYPES = {
     "Autograded answer": {"solution": True},
     "Autograder tests": {"grade": True, "locked": True},
     "Manually graded answer": {"grade": True, "solution": True},
+    "Manually graded task": {"task": True, "locked": True},
 }
 
 

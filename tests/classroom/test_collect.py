@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from abkit.classroom.downloads import File
-from abkit.classroom.matching import Matcher
+from abkit.classroom.lms.downloads import File
+from abkit.classroom.lms.matching import Matcher
 from abkit.classroom.people import Person
 from tests.classroom import term
 from tests.classroom.term import tree, write, zipped

@@ -50,6 +50,18 @@ def test_a_handout_holds_nothing_secret(abkit, course):
     assert not [secret for secret in (*secrets, "A lift is B minus A") if secret.encode() in handed]
 
 
+def test_an_unreleased_exercise_of_ones_own_is_not_in_the_kit(abkit, course):
+    for old, new in (
+        ("keys/quiz.py", "keys/exam.py"),
+        ("source/quiz/quiz.ipynb", "source/exam/exam.ipynb"),
+    ):
+        write(new, Path(old).read_text().replace("6.1", "7.1").replace("ex-6-1", "ex-7-1"))
+    for name, expected in (("quiz", {"6.1"}), ("exam", {"6.1", "7.1"})):
+        abkit("release", name)
+        forms = json.loads(unzipped(kit().read_bytes())["abkit/workbook/forms.json"])
+        assert {form["exercise"] for form in forms} == expected
+
+
 def test_the_kits_version_rises_only_when_it_changes(abkit, course):
     versions = []
     for old, new in [("0.2945", "0.29"), ("0.29", "0.28"), ("lift in percentage", "lift, in")]:

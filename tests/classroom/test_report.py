@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from abkit.classroom import analysis
 from abkit.classroom.lateness import Lateness
 from abkit.classroom.people import Person
+from abkit.classroom.reporting import analysis
 from abkit.classroom.scores import Standing
 from abkit.exercises.master import Cell
 from abkit.grading.gradebook import Entry, Mark, Result

@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 from nbgrader.api import Gradebook
 
-from abkit.classroom import sheets
+from abkit.classroom.lms import sheets
 from abkit.classroom.roster import Roster
 from abkit.grading.course import Course
 from abkit.grading.gradebook import Book

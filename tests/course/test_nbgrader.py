@@ -137,7 +137,8 @@ def test_a_broken_configuration_stops_nbgrader(tmp_path):
     Paper().hand_in(tmp_path, "ada")
     config = tmp_path / "nbgrader_config.py"
     sound = config.read_text()
-    for broken in (sound + "\nundefined_name", sound.replace("abkit.classroom", "not_installed")):
+    not_installed = sound.replace("abkit.classroom", "not_installed")
+    for broken in (sound + "\nundefined_name", sound + "\nsyntax error", not_installed):
         config.write_text(broken)
         done = command("nbgrader", "autograde", "level2_application", cwd=tmp_path)
         assert done.returncode and "nbgrader_config.py" in done.stderr

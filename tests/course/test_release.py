@@ -6,9 +6,9 @@ import re
 import pytest
 
 from abkit.classroom import made_up
-from abkit.classroom.blanks import blank_notebook
 from abkit.classroom.folders import make_course
-from abkit.classroom.release import release, released_files
+from abkit.classroom.releasing.blanks import blank_notebook
+from abkit.classroom.releasing.release import release, released_files
 from abkit.errors import UserError
 from abkit.grading.course import Course
 from abkit.grading.gradebook import Book
@@ -27,7 +27,7 @@ def committed(assignment):
 @pytest.mark.parametrize("level", each_level())
 def test_release_is_fresh(level):
     assignment = COURSE.assignment(str(level))
-    files, _ = released_files(assignment, blank_notebook(assignment))
+    files = released_files(assignment, blank_notebook(assignment))
     assert committed(assignment) == files, "run `make release`"
 
 

@@ -20,6 +20,7 @@ from abkit.errors import UserError
 from abkit.grading.course import Course
 from abkit.grading.gradebook import Book
 from abkit.grading.pipeline import grade
+from abkit.grading.record import Recorder
 from tests.grading.conftest import TIGHT
 from tests.papers import Paper, command
 
@@ -142,6 +143,36 @@ def test_an_exercise_can_be_dropped_and_brought_back_with_its_marks(course, run)
     run()
     assert score(course, "ada") == AUTOMATIC + 2
     assert by_hand(course, "ada")[:2] == (2, "Good.")
+
+
+def test_an_exercise_dropped_only_for_a_release_is_graded_again(course, run):
+    Paper().hand_in(course.root, "ada")
+    run()
+    whole = course.assignment("2").master.read_bytes()
+    edit_master(
+        course, lambda cells: cells.remove(next(c for c in cells if c["id"] == "ex-2-3-check"))
+    )
+    with Book(course) as book:
+        Recorder(book, course.assignment("2"))
+    course.assignment("2").master.write_bytes(whole)
+    assert not run()["ada"].skipped and score(course, "ada") == AUTOMATIC
+
+
+def test_a_notebook_gets_the_data_files_but_none_that_is_held_back(course, run):
+    for name in ("clicks.csv", "solutions.py", "level2_application.md"):
+        course.assignment("2").master.with_name(name).write_text("x")
+    look = "import os\nassert os.listdir() == ['clicks.csv']\n{}"
+    Paper().set("ex-2-3-answer", look).hand_in(course.root, "ada")
+    run()
+    assert score(course, "ada") == AUTOMATIC
+
+
+def test_a_mistyped_cell_id_is_refused(course):
+    edit_master(
+        course, lambda cells: cells[3]["metadata"]["nbgrader"].update(grade_id="ex-2-1-rubrik")
+    )
+    with pytest.raises(UserError, match="ex-2-1-rubrik"):
+        assert course.assignment("2").cells
 
 
 def test_a_mended_given_reaches_notebooks_that_were_handed_out_before(course, run):

@@ -4,9 +4,9 @@ from pathlib import Path
 from statistics import fmean, quantiles
 from typing import Any
 
-from abkit.classroom import analysis, charts
 from abkit.classroom.lateness import Deadlines
 from abkit.classroom.pages import render
+from abkit.classroom.reporting import analysis, charts
 from abkit.classroom.roster import Roster
 from abkit.classroom.scores import STATUSES, possible, standings
 from abkit.grading.course import Assignment

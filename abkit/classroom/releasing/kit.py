@@ -12,6 +12,8 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from abkit import __version__
+from abkit.errors import UserError
+from abkit.exercises.catalogue import BUILT_IN
 from abkit.exercises.master import read_master
 from abkit.grading.course import Assignment, is_clutter
 from abkit.grading.files import write_whole
@@ -69,13 +71,15 @@ def _files(assignment: Assignment) -> dict[str, bytes]:
 
 
 def _forms(assignment: Assignment) -> list[Form]:
-    """The forms of every assignment, so that one kit lasts the term. A broken draft is left out."""
+    """The public forms, so that one kit lasts the term, and an instructor's own once released."""
     course = assignment.course
     forms: dict[str, Form] = {}
-    for master in masters(course.root).values():
-        with suppress(*[] if master == assignment.master else [Exception]):
-            names = [cell.exercise for cell in read_master(master) if cell.exercise in course.keys]
-            forms |= {name: course.keys[name].form for name in names}
+    for name, master in masters(course.root).items():
+        released = course.root / "release" / name / master.name
+        with suppress(UserError):  # a draft may not even be a notebook yet
+            for cell in read_master(released if released.exists() else master):
+                key = (course.keys if released.exists() else BUILT_IN).get(cell.exercise)
+                forms |= {key.id: key.form} if key else {}
     return list(forms.values())
 
 

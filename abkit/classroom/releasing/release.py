@@ -1,14 +1,13 @@
 """Release an assignment: prove it, then write `release/` and the gradebook's cells."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbgrader import api
 
-from abkit.classroom.blanks import blank_notebook
+from abkit.classroom.releasing.blanks import blank_notebook
 from abkit.errors import UserError
 from abkit.grading.course import Assignment
 from abkit.grading.files import write_whole
@@ -19,15 +18,11 @@ from abkit.grading.record import Recorder
 from abkit.grading.submission import NotGradable, Submission
 from abkit.workbook.verdict import Verdict
 
-_SECRET_NAME = re.compile(
-    r"solution|rubric|secret|(?<![a-z])(answers?|keys?)(?![a-z])", re.IGNORECASE
-)
 
-
-def release(assignment: Assignment, book: Book, runner: Runner) -> list[Path]:
-    """Write the students' version, or change nothing. Gives the files that were held back."""
+def release(assignment: Assignment, book: Book, runner: Runner) -> None:
+    """Write the students' version, or change nothing."""
     notebook = blank_notebook(assignment)
-    files, held_back = released_files(assignment, notebook)
+    files = released_files(assignment, notebook)
     _prove(assignment, files[Path(assignment.master.name)], runner)
     folder = assignment.course.root / "release" / assignment.name
     for name, content in files.items():
@@ -37,26 +32,12 @@ def release(assignment: Assignment, book: Book, runner: Runner) -> list[Path]:
             path.unlink()
     Recorder(book, assignment)
     _save_sources(book, assignment.name, notebook)
-    return held_back
 
 
-def released_files(assignment: Assignment, notebook: Any) -> tuple[dict[Path, bytes], list[Path]]:
-    """What belongs in `release/`, and the files beside the master that may hold its solutions."""
-    files = {Path(assignment.master.name): (nbformat.writes(notebook) + "\n").encode()}
-    held_back = []
-    for name, path in assignment.support_files.items():
-        content = path.read_bytes()
-        is_copy = name.name.startswith(assignment.name) or name.suffix == ".ipynb"
-        if (
-            is_copy
-            or _SECRET_NAME.search(name.as_posix())
-            or b"BEGIN SOLUTION" in content
-            or b"abkit.exercises" in content
-        ):
-            held_back.append(name)
-        else:
-            files[name] = content
-    return files, held_back
+def released_files(assignment: Assignment, notebook: Any) -> dict[Path, bytes]:
+    """What belongs in `release/`."""
+    files = {name: path.read_bytes() for name, path in assignment.support_files.items()}
+    return files | {Path(assignment.master.name): (nbformat.writes(notebook) + "\n").encode()}
 
 
 def _prove(assignment: Assignment, blank: bytes, runner: Runner) -> None:
@@ -67,6 +48,10 @@ def _prove(assignment: Assignment, blank: bytes, runner: Runner) -> None:
             raise UserError(
                 f"{assignment.name} was not released: its own solution to {verdict.exercise} does"
                 f" not earn full marks. `{part.name}`: {part.message}"
+                + "".join(
+                    f" {name} is held back, as it may hold solutions."
+                    for name in assignment.held_back
+                )
             )
     for verdict in _verdicts(assignment, blank, runner):
         if verdict.credit:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from abkit.classroom.collect import receipts
 from abkit.classroom.export import summary
-from abkit.classroom.lists import ClassList
-from abkit.classroom.matching import MOODLE
+from abkit.classroom.lms.lists import ClassList
+from abkit.classroom.lms.matching import MOODLE
+from abkit.classroom.lms.sheets import as_text, csv_bytes
 from abkit.classroom.people import words
 from abkit.classroom.roster import Roster
 from abkit.classroom.scores import Score, Standing, comments, possible, standings, to_hundredths
-from abkit.classroom.sheets import as_text, csv_bytes
 from abkit.classroom.wording import points, some
 from abkit.errors import UserError
 from abkit.grading.course import Assignment

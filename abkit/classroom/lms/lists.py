@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from abkit.classroom.lms.sheets import Sheet, read_sheet
 from abkit.classroom.people import Person, words
-from abkit.classroom.sheets import Sheet, read_sheet
 from abkit.errors import UserError
 
 # Headings, with spaces and punctuation left out. The first ID column with a value gives the ID.

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from abkit.classroom.downloads import File
+from abkit.classroom.lms.downloads import File
 from abkit.classroom.people import Person, name_key, words
 
 _CANVAS = re.compile(

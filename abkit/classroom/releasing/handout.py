@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from abkit.classroom.kit import write_kit, zipped
 from abkit.classroom.lateness import Deadlines
 from abkit.classroom.pages import render
+from abkit.classroom.releasing.kit import write_kit, zipped
 from abkit.exercises import Section
 from abkit.grading.course import Assignment
 from abkit.grading.files import write_whole

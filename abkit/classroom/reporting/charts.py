@@ -10,7 +10,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from abkit.classroom.analysis import Item
+from abkit.classroom.reporting.analysis import Item
 from abkit.classroom.wording import points, some
 from abkit.workbook.panel import COLOURS
 

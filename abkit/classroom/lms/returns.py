@@ -4,7 +4,7 @@ from pathlib import Path
 
 from abkit.classroom.collect import receipts
 from abkit.classroom.feedback import feedback_page, write_feedback
-from abkit.classroom.kit import zipped
+from abkit.classroom.releasing.kit import zipped
 from abkit.classroom.scores import standings
 from abkit.classroom.wording import counted, some
 from abkit.errors import UserError

@@ -1,0 +1,1 @@
+"""Read and write the files that come from Canvas, Moodle and spreadsheets."""

@@ -1,0 +1,1 @@
+"""Make what students receive: the blank notebook, the kit and the handout."""
