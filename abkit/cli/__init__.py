@@ -1,6 +1,7 @@
 """The `abkit` command: arguments and output. Each command imports what it needs when it runs."""
 
 import io
+import gc
 import sys
 
 from abkit.cli.arguments import parser
@@ -15,6 +16,7 @@ def main(argv: list[str] | None = None) -> int:
     args = parser().parse_args(words[:split] or ["--help"], Arguments(jupyter=words[split + 1 :]))
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not stop a command in any locale
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(50_000)  # with the default, sweeping the libraries is a fifth of a command
     try:
         return args.run(args)
     except (UserError, OSError) as error:

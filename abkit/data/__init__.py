@@ -10,6 +10,9 @@ import pandas as pd
 
 __all__ = ["asos", "open_bandit", "upworthy"]
 
+# From version 3, pandas itself copies a column when it is first written to.
+_DEEP = int(pd.__version__.partition(".")[0]) < 3
+
 
 @cache
 def _read(name: str, *dates: str) -> pd.DataFrame:
@@ -31,7 +34,7 @@ def open_bandit() -> pd.DataFrame:
     >>> open_bandit().query("campaign == 'men'").groupby("policy")["click"].sum().to_dict()
     {'bts': 69, 'random': 46}
     """
-    return _read("open_bandit", "timestamp").copy()
+    return _read("open_bandit", "timestamp").copy(deep=_DEEP)
 
 
 def asos() -> pd.DataFrame:
@@ -49,7 +52,7 @@ def asos() -> pd.DataFrame:
     >>> asos()["experiment_id"].nunique()
     78
     """
-    return _read("asos").copy()
+    return _read("asos").copy(deep=_DEEP)
 
 
 def upworthy() -> pd.DataFrame:
@@ -63,4 +66,4 @@ def upworthy() -> pd.DataFrame:
     >>> int(upworthy()["clicks"].sum())
     1231208
     """
-    return _read("upworthy", "id_time_utc").copy()
+    return _read("upworthy", "id_time_utc").copy(deep=_DEEP)

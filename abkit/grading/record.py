@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -15,6 +16,7 @@ from abkit.grading.gradebook import RESULTS, SET_ASIDE, TABLES, Book, Result
 _BY_PERSON = {"grade": ("manual_score", "extra_credit"), "comment": ("manual_comment",)}
 _GRADES, _COMMENTS = TABLES["grade"], TABLES["comment"]
 _SUBMITTED, _NOTEBOOKS = TABLES["submitted_assignment"], TABLES["submitted_notebook"]
+_SET_TIME = _SUBMITTED.update().filter_by(id=sa.bindparam("submission"))
 
 
 class Recorder:
@@ -40,7 +42,7 @@ class Recorder:
             _find_or_add(db, TABLES["student"], id=student)
             row = {"assignment_id": self._assignment_id, "student_id": student}
             submission = _find_or_add(db, _SUBMITTED, **row)
-            db.execute(_SUBMITTED.update().filter_by(id=submission), {"timestamp": timestamp})
+            db.execute(_SET_TIME, {"submission": submission, "timestamp": timestamp})
             row = {"assignment_id": submission, "notebook_id": self._notebook_id}
             notebook = _find_or_add(db, _NOTEBOOKS, **row)
             grades = self._rows(db, _GRADES, notebook)
@@ -57,29 +59,27 @@ class Recorder:
 
     def _replace_result(self, db: sa.Connection, student: str, result: Result) -> Result | None:
         row = {"assignment": self._assignment.name, "student": student}
-        before = db.scalar(sa.select(RESULTS.c.details).filter_by(**row))
+        before = db.execute(_select(RESULTS, *row), row).first()
         if before:
             db.execute(RESULTS.delete().filter_by(**row))
         details = {"fingerprint": result.fingerprint, "details": result.to_json()}
         db.execute(RESULTS.insert(), row | details)
-        return Result.from_json(before) if before else None
+        return Result.from_json(before.details) if before else None
 
     def _rows(self, db: sa.Connection, table: sa.Table, notebook: str) -> dict[str, dict[str, Any]]:
         """Take a submission's rows out of a table, with new ones for the cells that had none."""
         cell_ids = self._cell_ids[table.name]
-        own = (table.c.notebook_id == notebook) & table.c.cell_id.in_(cell_ids.values())
-        stored = {
-            row["cell_id"]: dict(row) for row in db.execute(table.select().where(own)).mappings()
-        }
-        aside = (SET_ASIDE.c.notebook_id == notebook) & (SET_ASIDE.c.kind == table.name)
-        aside &= SET_ASIDE.c.cell.in_(cell_ids)
-        back = {
-            row.cell: json.loads(row.columns) for row in db.execute(SET_ASIDE.select().where(aside))
-        }
+        own = {"notebook_id": notebook, "cells": list(cell_ids.values())}
+        rows = db.execute(_select(table, "notebook_id", among="cell_id"), own).mappings()
+        stored = {row["cell_id"]: dict(row) for row in rows}
         if stored:
-            db.execute(table.delete().where(own))
-        if back:
-            db.execute(SET_ASIDE.delete().where(aside))
+            db.execute(table.delete().where(table.c.id.in_(row["id"] for row in stored.values())))
+        aside = {"notebook_id": notebook, "kind": table.name}
+        back = {}
+        for row in db.execute(_select(SET_ASIDE, *aside), aside).all():
+            if row.cell in cell_ids:
+                back[row.cell] = json.loads(row.columns)
+                db.execute(SET_ASIDE.delete().filter_by(**aside, cell=row.cell))
         empty = dict.fromkeys(table.c.keys()) | {"notebook_id": notebook}
         return {
             name: stored.get(cell_id)
@@ -107,9 +107,16 @@ def _grade(
     return {"auto_score": auto, "needs_manual_grade": stale or bool(row["needs_manual_grade"])}
 
 
+@cache
+def _select(table: sa.Table, *columns: str, among: str = "") -> sa.Select[Any]:
+    """Rows by their columns, with `among` one of `cells`. Making a query costs more than a run."""
+    query = table.select().filter_by(**{name: sa.bindparam(name) for name in columns})
+    return query.where(table.c[among].in_(sa.bindparam("cells"))) if among else query
+
+
 def _find_or_add(db: sa.Connection, table: sa.Table, **row: str) -> str:
-    if found := db.scalar(sa.select(table.c.id).filter_by(**row)):
-        return found
+    if found := db.execute(_select(table, *row), row).first():
+        return found.id
     row = {"id": api.new_uuid()} | row
     db.execute(table.insert(), row)
     return row["id"]

@@ -35,13 +35,13 @@ def make_class(root, level, size):
     return assignment
 
 
-def time_abkit(assignment):
-    """Seconds, and the peak MB of the grader alone and with all its processes."""
+def time_abkit(assignment, look_every=None):
+    """Seconds; and, if it is looked at, the peak MB of the grader and of all its processes."""
     start, own, everything = time.perf_counter(), 0, 0
     grader = psutil.Popen([*ABKIT, "grade", "--jobs", "2"], cwd=assignment.course.root, **QUIET)
     while True:
         with suppress(psutil.TimeoutExpired):
-            assert grader.wait(0.5) == 0
+            assert grader.wait(look_every) == 0
             break
         with suppress(psutil.Error):
             own = max(own, grader.memory_info().rss)
@@ -93,24 +93,23 @@ def main(arguments=()):
     print(
         f"Seconds for a class of {CLASS}. Stock is its start-up plus {CLASS} times its cost of one."
     )
-    print("level   abkit   stock  ratio   stock x2  ratio   grader MB  all MB")
+    print("level   abkit   stock  ratio   stock x2  ratio")
     for level in (part for part in parts if part != "large"):
         with tempfile.TemporaryDirectory() as folder:
             assignment = make_class(Path(folder, "ours"), level, CLASS)
-            ours, own, everything = time_abkit(assignment)
+            ours = time_abkit(assignment)[0]
             samples = [time_stock(assignment, Path(folder, f"stock{n}"), n) for n in (1, 2)]
             start_up = stock_start_up(Path(folder, "stock1"))
             one, two = (start_up + (s - start_up) * CLASS / SAMPLE for s in samples)
         print(
-            f"{level:>5} {ours:7.1f} {one:7.0f} {one / ours:5.0f}x {two:10.0f} {two / ours:5.0f}x"
-            f" {own:11.0f} {everything:7.0f}",
+            f"{level:>5} {ours:7.1f} {one:7.0f} {one / ours:5.0f}x {two:10.0f} {two / ours:5.0f}x",
             flush=True,
         )
     if "large" in parts:
         for size in (CLASS, LARGE_CLASS):
             with tempfile.TemporaryDirectory() as folder:
                 assignment = make_class(Path(folder), "2", size)
-                seconds, own, everything = time_abkit(assignment)
+                seconds, own, everything = time_abkit(assignment, look_every=1)
                 again = time_abkit(assignment)[0]
             print(
                 f"Level 2, {size:,} students: {seconds:.1f} s, {1000 * seconds / size:.0f} ms each;"

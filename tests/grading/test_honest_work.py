@@ -112,6 +112,8 @@ AS_IT_IS = {
     "a fork": lambda p: p.after("setup", "import os; os.fork()"),
     "magics": lambda p: p.set(ANSWER, "%%time\n%matplotlib widget\n!echo hi\nnames = !ls\n{}"),
     "pip": lambda p: p.set(ANSWER, "!pip --version > /dev/null &\n{}"),
+    "pasted with an indent": lambda p: p.set(ANSWER, "  " + SOLVED.replace("\n", "\n  ")),
+    "pasted with prompts": lambda p: p.set(ANSWER, ">>> " + SOLVED.replace("\n", "\n>>> ")),
     "autoreload": lambda p: p.set(ANSWER, "%load_ext autoreload\n%autoreload 0\n{}"),
     "await": lambda p: p.set(ANSWER, "import asyncio\nawait asyncio.sleep(0)\n{}"),
     "a plot": lambda p: p.set(

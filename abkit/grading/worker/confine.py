@@ -64,11 +64,12 @@ def confine_server(scratch_root: Path, secrets: list[Path]) -> None:
     site_folders = [*sys.path, *site.getsitepackages([sys.prefix, sys.base_prefix])]
     hidden = {path.resolve() for path in secrets}
     hidden |= {PACKAGE, *(Path(folder, "abkit").resolve() for folder in site_folders)}
-    rules = _writable(scratch_root)
+    rules = _with_scratch(Landlock(strict=False), scratch_root)
     rules.add_path_rule(PACKAGE, access=AccessFs.READ_DIR)
     for root in [*_readable_roots(), *kit]:
         for path, access in _without(root, hidden):
             rules.add_path_rule(path, access=access)
+    _submission_rules()  # made here once, so that each fork has its own copy ready
     _drop_capabilities()
     rules.apply()
     _allow_only_plain_calls()
@@ -76,10 +77,7 @@ def confine_server(scratch_root: Path, secrets: list[Path]) -> None:
 
 def confine_submission(scratch: Path) -> None:
     """Narrow a forked process to its own folder, and hold its children in its process group."""
-    rules = _writable(scratch)
-    for root in [*_readable_roots(), PACKAGE]:
-        rules.add_path_rule(root, access=_read_access(root))
-    rules.apply()
+    _with_scratch(_submission_rules(), scratch).apply()
     calls = seccomp.SyscallFilter(seccomp.ALLOW)
     calls.add_rule(_DENY, "setpgid")
     if get_abi_version() < LANDLOCK_WITH_SIGNALS:
@@ -92,6 +90,14 @@ def confine_submission(scratch: Path) -> None:
 
 
 @cache
+def _submission_rules() -> Landlock:
+    """Coarse rules will do: the server's finer ones apply as well."""
+    rules = Landlock(strict=False)
+    for root in [*_readable_roots(), PACKAGE]:
+        rules.add_path_rule(root, access=_read_access(root))
+    return rules
+
+
 def _readable_roots() -> set[Path]:
     prefixes = (sys.prefix, sys.base_prefix)
     parts = ("bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo")
@@ -116,9 +122,8 @@ def _read_access(path: Path) -> AccessFs:
     return _READ | AccessFs.READ_DIR if path.is_dir() else _READ
 
 
-def _writable(folder: Path) -> Landlock:
-    rules = Landlock(strict=False).allow_read_write(folder)
-    rules.add_path_rule(folder, access=AccessFs.REFER)
+def _with_scratch(rules: Landlock, folder: Path) -> Landlock:
+    rules.allow_read_write(folder).add_path_rule(folder, access=AccessFs.REFER)
     return rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import subprocess
 import sys
 import traceback
@@ -14,6 +15,9 @@ from traitlets.config import Config
 
 from abkit.grading.worker.outputs import Outputs
 from abkit.workbook.history import describe
+
+# Whatever might be a magic, a command, a question, a pasted prompt or an indented cell.
+_IPYTHON = re.compile(r"[%?!]|\A\s|^\s*([,;/]|>>>|\.\.\.|In \[|\[\w+\] In)", re.MULTILINE)
 
 
 class Shell(InteractiveShell):
@@ -37,6 +41,12 @@ class Shell(InteractiveShell):
         result = self.run_cell(source, store_history=False)
         error = result.error_before_exec or result.error_in_exec
         return Shell.outputs.kept, None if error is None else describe(error)
+
+    def transform_cell(self, raw_cell: str) -> str:
+        """Leave plain Python as it is: looking for IPython's syntax takes longer than most cells."""
+        if "\n" in raw_cell.strip() and not _IPYTHON.search(raw_cell):
+            return raw_cell + "\n"
+        return super().transform_cell(raw_cell)
 
     def showtraceback(self, *arguments: Any, **options: Any) -> None:
         """Show only the notebook's own lines. IPython's traceback takes longer than most cells."""
