@@ -1,7 +1,7 @@
 """The `abkit` command: arguments and output. Each command imports what it needs when it runs."""
 
-import io
 import gc
+import io
 import sys
 
 from abkit.cli.arguments import parser

@@ -3,7 +3,6 @@
 Arguments, to run a part: levels (1 to 5), and `large` for the class of 2,000.
 """
 
-import os
 import shutil
 import subprocess
 import sys
@@ -88,7 +87,6 @@ def stock_start_up(root):
 
 
 def main(arguments=()):
-    os.environ["PATH"] += f"{os.pathsep}{Path(sys.executable).parent}"  # nbgrader calls alembic
     parts = list(arguments) or [*"12345", "large"]
     print(
         f"Seconds for a class of {CLASS}. Stock is its start-up plus {CLASS} times its cost of one."

@@ -43,7 +43,7 @@ class Shell(InteractiveShell):
         return Shell.outputs.kept, None if error is None else describe(error)
 
     def transform_cell(self, raw_cell: str) -> str:
-        """Leave plain Python as it is: looking for IPython's syntax takes longer than most cells."""
+        """Leave plain Python as it is: a search for magics takes longer than most cells."""
         if "\n" in raw_cell.strip() and not _IPYTHON.search(raw_cell):
             return raw_cell + "\n"
         return super().transform_cell(raw_cell)
