@@ -4,6 +4,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import nbformat
+
 from abkit.classroom import made_up
 from abkit.classroom.folders import make_course
 from abkit.classroom.marking_run import grade_class
@@ -28,4 +30,4 @@ def graded_example(runner, folder):
 if __name__ == "__main__":
     with open_runner(MATERIALS, unconfined=True) as runner, tempfile.TemporaryDirectory() as folder:
         for path, notebook in graded_example(runner, Path(folder)).items():
-            write_whole(path, notebook)
+            write_whole(path, f"{nbformat.writes(nbformat.reads(notebook, 4))}\n".encode())

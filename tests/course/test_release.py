@@ -3,6 +3,7 @@
 import json
 import re
 
+import nbformat
 import pytest
 
 from abkit.classroom import made_up
@@ -57,7 +58,7 @@ def test_the_course_has_its_coverage():
 def test_the_graded_example_is_fresh(runner, tmp_path):
     def verdicts(notebook):
         """Each cell's text, and each verdict's first line: other outputs vary between versions."""
-        cells = json.loads(notebook)["cells"]
+        cells = nbformat.reads(notebook, 4).cells
         checks = [c["outputs"][0]["text"] for c in cells if c["id"].endswith("-check")]
         return [cell["source"] for cell in cells], [text.partition("\n")[0] for text in checks]
 
