@@ -28,7 +28,7 @@ def mark(key: Exercise, answer: Plain) -> Verdict:
     entries = {name: to_plain(entry) for name, entry in entries.items()}
     who = tidy_who(answer.get("who") or "") if key.personal else None
     truth = key.solved(who or "")
-    verdicts = dict(_mark_values(key, entries, truth))
+    verdicts = dict(_mark_values(key, entries, truth, carry=not answer.get("stray")))
     for part in key.parts:
         if isinstance(part, Function):
             entry: Plain = entries.get(part.name)
@@ -39,7 +39,7 @@ def mark(key: Exercise, answer: Plain) -> Verdict:
 
 
 def _mark_values(
-    key: Exercise, entries: dict[str, Plain], truth: SimpleNamespace
+    key: Exercise, entries: dict[str, Plain], truth: SimpleNamespace, *, carry: bool
 ) -> Iterator[tuple[str, PartVerdict]]:
     """Mark each part on the true values, then on the learner's own earlier ones."""
     theirs = SimpleNamespace(**vars(truth))
@@ -64,7 +64,7 @@ def _mark_values(
             slips.append(value)
         if value != getattr(truth, part.name) and value != 0:
             setattr(theirs, part.name, value)
-            differs = True
+            differs = carry
         message = verdict.message.replace("{value}", spell(value))
         yield part.name, replace(verdict, answer=spell(value), message=message)
 

@@ -75,7 +75,7 @@ def _rubrics(cells: list[Cell]) -> dict[str, str]:
 def _outputs(cell: Restored, index: int, run: Run, result: Result) -> list[Any]:
     if cell.master and cell.role == "check":
         verdict = result.verdicts[cell.master.exercise]
-        text = "\n".join([verdict.headline, *map(part_line, verdict.parts)])
+        text = "\n".join([verdict.headline, *map(part_line, verdict.parts)]).replace("`", "")
         return [{"output_type": "stream", "name": "stdout", "text": text}]
     report = run.reports.get(index)
     if report and report.stopped:

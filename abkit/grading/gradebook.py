@@ -48,7 +48,8 @@ SET_ASIDE = sa.Table(
 class Result:
     """What grading found. With a `problem`, the submission is not graded and has no score.
 
-    `work` is the student's text for each answer cell. `limits` is set if a limit was reached.
+    `work` is the student's text for each answer cell. `doubts` are the exercises whose automatic
+    mark a person should look at. `limits` is set if a limit was reached.
     """
 
     fingerprint: str
@@ -56,6 +57,7 @@ class Result:
     repairs: list[str] = field(default_factory=list)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     work: dict[str, str] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)
     limits: str = ""
 
     def to_json(self) -> str:

@@ -145,15 +145,19 @@ def mark_submission(
     """Restore, run and mark, recording nothing. Gives the result and the graded notebook."""
     notebook = restore(assignment, submission)
     files = {
-        name: content
+        name.relative_to(notebook.folder): content
         for name, content in submission.files.items()
-        if name.suffix != ".ipynb" and name.name not in RECEIPTS
+        if name.is_relative_to(notebook.folder)
+        and name.suffix != ".ipynb"
+        and name.name not in RECEIPTS
     }
     files |= {name: path.read_bytes() for name, path in assignment.support_files.items()}
     with closing(Session(runner, limits, files)) as session:
         run = run_notebook(session, notebook, assignment.keys)
     verdicts = {name: mark(key, run.answers[name]) for name, key in assignment.keys.items()}
-    result = Result(version, "", notebook.repairs + run.repairs, verdicts, notebook.work)
+    result = Result(
+        version, "", notebook.repairs + run.repairs, verdicts, notebook.work, run.doubts
+    )
     if run.reached_limit:
         result = replace(result, limits=repr(limits))
     return result, graded_notebook(assignment, notebook, run, result)

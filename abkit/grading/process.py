@@ -60,6 +60,8 @@ def clean_environment(scratch: Path) -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join([str(PACKAGE.parent), *installed]),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
+        "PYTHONBREAKPOINT": "0",
+        "USER": "student",
         "IPYTHONDIR": str(scratch),
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "ABKIT_EXPLORERS": "off",

@@ -101,7 +101,8 @@ def _grade(
         auto = round(cell.points * result.verdicts[cell.exercise].credit, 6)
         changed = row["auto_score"] not in (None, auto) or bool(before and before.problem)
     if row["manual_score"] is None:
-        return {"auto_score": auto, "needs_manual_grade": auto is None}
+        doubted = not cell.by_person and cell.exercise in result.doubts
+        return {"auto_score": auto, "needs_manual_grade": auto is None or doubted}
     # A person's mark stays. It is flagged for another look if it was given to other work.
     stale = changed or row["manual_score"] > cell.points
     return {"auto_score": auto, "needs_manual_grade": stale or bool(row["needs_manual_grade"])}

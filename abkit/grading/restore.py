@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from abkit.workbook.history import binds
 
 TEXT_STUB = "YOUR ANSWER HERE"
 _CHECK = re.compile(r"""\s*check\(\s*["']([\w.]+)["']\s*\)\s*""")
+_OWN_CHECK = re.compile(r"""(?:^|; ?)check\( *["']([\w.]+)["']""", re.MULTILINE)
 # A browser or an LMS may add an ending of its own.
 _NOTEBOOK_NAME = re.compile(r".*(\.ipynb(\.txt)?|\.json)", re.IGNORECASE)
 
@@ -28,6 +30,12 @@ class Restored:
     source: str
     master: Cell | None = None
     ran: int | None = None
+    failed: bool = False
+
+    @property
+    def worked(self) -> bool:
+        """Whether, as it was saved, it had run for the student with no error."""
+        return bool(self.ran) and not self.failed
 
     @property
     def role(self) -> str:
@@ -46,6 +54,12 @@ class Notebook:
 
     cells: list[Restored]
     repairs: list[str]
+    folder: Path = Path()
+
+    @property
+    def written(self) -> list[str]:
+        """All that the student wrote, in answer cells or in cells of their own."""
+        return [cell.source for cell in self.cells if cell.is_students and not is_untouched(cell)]
 
     @property
     def work(self) -> dict[str, str]:
@@ -71,26 +85,36 @@ def restore(assignment: Assignment, submission: Submission) -> Notebook:
                     faults[name] = f"{name} {fault}"
     # A damaged file may be the real work, so another copy must not be scored in its place.
     damaged = [name for name in faults if expected.stem in name.name]
-    if not found or damaged or (faults and not any(nb.work for nb in found.values())):
+    if not found or damaged or (faults and not any(nb.written for nb in found.values())):
         files = ", ".join(map(str, list(submission.files)[:5])) or "nothing"
         causes = [*faults.values(), *submission.passed_over]
         raise NotGradable("; ".join(causes) or f"it has no notebook, only {files}")
-    name = _choose(found, expected)
+    name = _choose(found, assignment)
     repairs = list(submission.passed_over)
     if name != expected:
         repairs.append(f"{name} was recognised by its content")
     if others := [str(other) for other in found if other != name]:
         repairs.append(f"{name} was graded, and not {', '.join(others)}")
-    return Notebook(found[name].cells, repairs + found[name].repairs)
+    if not _attempted(found[name], assignment):
+        repairs.append("no answer was attempted, so this may be the wrong file")
+    return Notebook(found[name].cells, repairs + found[name].repairs, name.parent)
 
 
-def _choose(found: dict[Path, Notebook], expected: Path) -> Path:
-    most = max(len(notebook.work) for notebook in found.values())
-    fullest = [name for name, notebook in found.items() if len(notebook.work) == most]
-    if any(found[name].work != found[fullest[0]].work for name in fullest):
+def _choose(found: dict[Path, Notebook], assignment: Assignment) -> Path:
+    counts = {name: _attempted(notebook, assignment) for name, notebook in found.items()}
+    fullest = [name for name, count in counts.items() if count == max(counts.values())]
+    if any(found[name].written != found[fullest[0]].written for name in fullest):
         names = " and ".join(map(str, fullest))
         raise NotGradable(f"{names} hold different answers; remove all but the one to grade")
+    expected = Path(assignment.master.name)
     return expected if expected in fullest else fullest[0]
+
+
+def _attempted(notebook: Notebook, assignment: Assignment) -> int:
+    """How many exercises have work in their answer cells, or have a name set in some other cell."""
+    work, code = notebook.work, "\n".join(notebook.written)
+    named = {k.id for k in assignment.keys.values() if any(binds(code, p.name) for p in k.parts)}
+    return len(named | {c.exercise for c in assignment.cells if c.exercise and c.id in work})
 
 
 def _restore_cells(assignment: Assignment, saved: list[SavedCell]) -> Notebook:
@@ -104,7 +128,7 @@ def _restore_cells(assignment: Assignment, saved: list[SavedCell]) -> Notebook:
     if not (known | {cell.id for cell in saved}) & exercises and _answered(saved, assignment) < 2:
         raise NotGradable(f"is not a copy of {assignment.name}")
     repairs = _describe_repairs(cells, saved, by_id)
-    cells, missing = _put_back(cells, masters)
+    cells, missing = _put_back(list(_with_own_checks(cells, masters)), masters)
     if lost := [cell.id for cell in missing if not cell.solution]:
         repairs.append(f"deleted or edited cells were restored: {_some(lost)}")
     return Notebook(_gather_prose(cells, repairs), repairs)
@@ -127,12 +151,12 @@ def _recognise(
     """A locked cell counts as the master's only while the student has not changed it."""
     named = by_id.get(cell.id)
     if named and named.solution:
-        return Restored(cell.kind, cell.source, named, cell.ran)
+        return Restored(cell.kind, cell.source, named, cell.ran, cell.failed)
     text = _text(cell.kind, cell.source)
     unchanged = named and (text == _text(named.kind, named.source) or _checksum_holds(cell))
     if master := named if unchanged else by_text.get(text):
-        return Restored(master.kind, master.blank, master, cell.ran)
-    return Restored(cell.kind, cell.source, None, cell.ran)
+        return Restored(master.kind, master.blank, master, cell.ran, cell.failed)
+    return Restored(cell.kind, cell.source, None, cell.ran, cell.failed)
 
 
 def _checksum_holds(cell: SavedCell) -> bool:
@@ -181,6 +205,17 @@ def _describe_repairs(
 
 def _some(names: list[str]) -> str:
     return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+
+
+def _with_own_checks(cells: list[Restored], masters: list[Cell]) -> Iterator[Restored]:
+    """A call to `check` in a student's own cell counts as a copy of that test cell."""
+    checks = {master.exercise: master for master in masters if master.role == "check"}
+    for cell in cells:
+        yield cell
+        if cell.kind == "code" and cell.is_students:
+            for exercise in dict.fromkeys(_OWN_CHECK.findall(cell.source)):
+                if exercise in checks:
+                    yield Restored("code", checks[exercise].blank, checks[exercise], cell.ran)
 
 
 def _put_back(cells: list[Restored], masters: list[Cell]) -> tuple[list[Restored], list[Cell]]:

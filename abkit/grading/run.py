@@ -4,46 +4,47 @@ One answer counts for each exercise, and it is chosen without a look at the key.
 student could offer every option and be given the best.
 """
 
-import ast
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
-from IPython.core.inputtransformer2 import TransformerManager
-
 from abkit.exercises import Exercise, Function
-from abkit.grading.restore import Notebook, Restored, is_stub
+from abkit.grading.order import last_checks, running_order, work_near
+from abkit.grading.restore import Notebook, Restored
 from abkit.grading.session import Report, Session
 from abkit.grading.worker.outputs import CUT_NOTE
-from abkit.grading.worker.steps import ReadValues, RunCell, Step, TryExample, TryHidden
+from abkit.grading.worker.steps import ReadValues, RunCell, Step, Trust, TryExample, TryHidden
 from abkit.workbook.history import binds
 from abkit.workbook.plain import Plain, raised
 
-# Errors that come from where a cell runs, and that the student may never have seen.
-_OF_THE_PLACE = (
-    *("ModuleNotFoundError", "ImportError", "UsageError", "EOFError", "StdinNotImplementedError"),
-    *("OSError", "PermissionError", "FileNotFoundError", "URLError", "ConnectionError"),
-    "CalledProcessError",
-)
 # Errors that a cell meets when it needs something from a cell further down.
 _OF_THE_ORDER = ("NameError", "TypeError", "AttributeError", "KeyError")
+# Errors that are worth a mention even if the student never ran the cell.
+_OF_THE_PLACE = (
+    *("ModuleNotFoundError", "ImportError", "UsageError", "EOFError", "StdinNotImplementedError"),
+    *("OSError", "PermissionError", "FileNotFoundError", "URLError"),
+)
 
 
 @dataclass
 class Run:
-    """Each cell's report by its position, and each exercise's answer."""
+    """Each cell's report by its position, and each exercise's answer.
+
+    `doubts` are the exercises that failed here for want of something that the student had.
+    """
 
     reports: dict[int, Report] = field(default_factory=dict)
     answers: dict[str, Plain] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
     reached_limit: bool = False
 
 
 def run_notebook(session: Session, notebook: Notebook, keys: dict[str, Exercise]) -> Run:
     """Run top to bottom, go back for what is missing, and try the functions' hidden cases."""
     run, cells = Run(), notebook.cells
-    _carry_out(session, run, list(_top_to_bottom(cells, keys, run.repairs)), keys)
+    _carry_out(session, run, list(_first_pass(cells, keys, run)), keys)
     _go_back(session, run, cells, keys)
     _try_hidden_cases(session, run, keys)
     for index, report in run.reports.items():
@@ -54,49 +55,61 @@ def run_notebook(session: Session, notebook: Notebook, keys: dict[str, Exercise]
                     parts[name] = {"crashed": report.stopped}
         if any(CUT_NOTE in output.get("text", "") for output in report.outputs):
             run.repairs.append(f"the output of {_name(cells, index)} was cut")
+        if _is_of_this_machine(report.error, cells[index]):
+            run.repairs.append(f"{_name(cells, index)} failed here: {report.error}")
+    if any(_lacks_something(report.error, cells[index]) for index, report in run.reports.items()):
+        run.doubts = [name for name, answer in run.answers.items() if _crashed(answer)]
+    if run.doubts:
+        run.repairs.append(f"a person should look at {', '.join(run.doubts)}, which could not run")
+    for exercise, check in last_checks(cells).items():
+        entries = [run.answers[exercise]["parts"].get(part.name) for part in keys[exercise].parts]
+        # Names that another exercise's code happened to set are not a learner's working.
+        run.answers[exercise]["stray"] = any(map(_is_missing, entries)) and not work_near(
+            cells, check
+        )
     return run
+
+
+def _is_of_this_machine(error: str, cell: Restored) -> bool:
+    return (bool(error) and cell.worked) or error.startswith(_OF_THE_PLACE)
+
+
+def _lacks_something(error: str, cell: Restored) -> bool:
+    """A package that is not installed here, or a newer Python's syntax."""
+    package = error.startswith("ModuleNotFoundError") and "abkit" not in error and not cell.failed
+    return package or (error.startswith("SyntaxError") and cell.worked)
+
+
+def _crashed(answer: Plain) -> bool:
+    errors = (
+        entry.get("crashed") or (raised(_results(entry)[0]) if _results(entry) else None)
+        for entry in answer["parts"].values()
+        if isinstance(entry, dict)
+    )
+    return any(
+        str(e).startswith(("ModuleNotFoundError", "NameError", "SyntaxError")) for e in errors
+    )
 
 
 # A step, with the position of its cell or the exercise that it reads.
 Planned = tuple[int | str, Step]
 
 
-def _top_to_bottom(
-    cells: list[Restored], keys: dict[str, Exercise], repairs: list[str]
-) -> Iterator[Planned]:
-    checks = {c.master.exercise: i for i, c in enumerate(cells) if c.master and c.role == "check"}
-    after: dict[int, list[Planned]] = {}
-    for exercise, check in checks.items():
-        latest = _set_last_out_of_order(cells, check, keys[exercise])
-        steps = after.setdefault(max(check, latest or 0), [])
-        if latest is not None:
-            repairs.append(f"{exercise} was taken from {_name(cells, latest)}, which ran last")
-            steps += [(latest, RunCell(cells[latest].source))] if latest < check else []
-        steps += _reading(keys[exercise])
-    for index, cell in enumerate(cells):
-        if _runs(cell):
-            yield index, RunCell(cell.source)
-        yield from after.get(index, ())
-
-
-def _runs(cell: Restored) -> bool:
-    """An untouched stub is passed over: it would wipe an answer that was given in another cell."""
-    return cell.kind == "code" and cell.role != "check" and not is_stub(cell)
-
-
-def _set_last_out_of_order(cells: list[Restored], check: int, key: Exercise) -> int | None:
-    """The cell whose answer the student checked, if it is not the one just above the check."""
-    setters = [
-        index
-        for index, cell in enumerate(cells)
-        if cell.ran and cell.is_students and any(binds(cell.source, p.name) for p in key.parts)
-    ]
-    setters = [index for index in setters if _runs(cells[index])]
-    checked_at = cells[check].ran or 0
-    earlier = [index for index in setters if (cells[index].ran or 0) < checked_at]
-    latest = max(earlier, key=lambda index: cells[index].ran or 0, default=None)
-    above = max((index for index in setters if index < check), default=None)
-    return latest if above in earlier and latest != above else None
+def _first_pass(cells: list[Restored], keys: dict[str, Exercise], run: Run) -> Iterator[Planned]:
+    order, changed = running_order(cells, keys)
+    if changed:
+        run.repairs.append(f"cells were run by their execution counts in {', '.join(changed)}")
+    trusted = False
+    for index in order:
+        cell = cells[index]
+        if cell.master and cell.role == "check":
+            yield from _reading(keys[cell.master.exercise])
+            continue
+        if cell.master and not cell.master.exercise and cell.source != cell.master.blank:
+            yield "", RunCell(cell.master.blank)  # so that `who` is set, whatever becomes of theirs
+        if cell.worked != trusted:
+            yield "", Trust(trusted := cell.worked)
+        yield index, RunCell(cell.source)
 
 
 def _reading(key: Exercise) -> list[Planned]:
@@ -143,7 +156,7 @@ def _missing(run: Run, keys: dict[str, Exercise]) -> list[tuple[str, Plain]]:
 
 
 def _go_back(session: Session, run: Run, cells: list[Restored], keys: dict[str, Exercise]) -> None:
-    """Students run cells out of order and on other machines, so missing answers get a new try."""
+    """Students run cells out of order, so missing answers get a second try."""
     ran = [cells[index].source for index, report in run.reports.items() if not report.stopped]
     missing = [(n, p) for n, p in _missing(run, keys) if any(binds(source, n) for source in ran)]
     if not missing:
@@ -154,10 +167,8 @@ def _go_back(session: Session, run: Run, cells: list[Restored], keys: dict[str, 
         if master and not master.exercise and not report.stopped:
             # The set-up again, as a student would run it after overwriting one of its names.
             plan.append(("", RunCell(cells[index].source)))
-        elif report.error.startswith(_OF_THE_PLACE):
-            plan += [("", RunCell(statement)) for statement in _statements(cells[index].source)]
         elif report.error.startswith(_OF_THE_ORDER):
-            plan.append((index, RunCell(cells[index].source)))
+            plan += [("", Trust(cells[index].worked)), (index, RunCell(cells[index].source))]
     names = {name for name, _ in missing}
     for key in keys.values():
         if names & {part.name for part in key.parts}:
@@ -169,14 +180,6 @@ def _go_back(session: Session, run: Run, cells: list[Restored], keys: dict[str, 
     _carry_out(session, run, plan, keys)
     if found := [name for name, parts in missing if not _is_missing(parts.get(name))]:
         run.repairs.append(f"a second pass over the notebook found {', '.join(found)}")
-
-
-def _statements(source: str) -> list[str]:
-    """A cell's statements, to run one by one past those that cannot work here."""
-    try:
-        return [ast.unparse(s) for s in ast.parse(TransformerManager().transform_cell(source)).body]
-    except (SyntaxError, ValueError, RuntimeError, MemoryError):
-        return []
 
 
 def _try_hidden_cases(session: Session, run: Run, keys: dict[str, Exercise]) -> None:

@@ -26,13 +26,14 @@ class NotGradable(Exception):
 
 @dataclass(frozen=True)
 class SavedCell:
-    """A cell as the student saved it. `ran` is its execution count."""
+    """A cell as the student saved it. `ran` is its execution count; `failed`, a saved error."""
 
     kind: str
     source: str
     id: str = ""
     nbgrader: Any = None
     ran: int | None = None
+    failed: bool = False
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ def parse_notebook(content: bytes) -> list[SavedCell]:
         raw_cells = json.loads(content, strict=False)["cells"]
         cells = [_saved_cell(raw) for raw in raw_cells[: MOST_CELLS + 1]]
     except (ValueError, RecursionError) as error:
-        raise NotGradable(f"is cut short, damaged or not a notebook ({error})") from error
+        raise NotGradable("is cut short, damaged or not a notebook") from error
     except (AttributeError, KeyError, TypeError) as error:
         raise NotGradable("has no list of cells, so it is not a version 4 notebook") from error
     if len(cells) > MOST_CELLS or sum(len(cell.source) for cell in cells) > MOST_SOURCE_CHARACTERS:
@@ -136,10 +137,12 @@ def _saved_cell(raw: Any) -> SavedCell:
     nbgrader = metadata.get("nbgrader") if isinstance(metadata, dict) else None
     nbgrader = nbgrader if isinstance(nbgrader, dict) else {}
     ran = raw.get("execution_count")
+    outputs = raw["outputs"] if isinstance(raw.get("outputs"), list) else []
     return SavedCell(
         "code" if raw.get("cell_type", "code") == "code" else "markdown",
         source.replace("\r\n", "\n"),
         str(nbgrader.get("grade_id") or raw.get("id") or ""),
         nbgrader,
         ran if isinstance(ran, int) else None,
+        any(isinstance(o, dict) and o.get("output_type") == "error" for o in outputs),
     )

@@ -77,6 +77,8 @@ def call(function: Callable[..., Any], arguments: Arguments) -> Plain:
     """One result. The function gets its own copy of the arguments, and may raise anything."""
     try:
         return to_plain(function(*copy.deepcopy(arguments)))
+    except ValueError as error:  # which a prompt may ask for, and any kind of it will do
+        return {"$raised": history.describe(ValueError(error))}
     except BaseException as error:
         return {"$raised": history.describe(error)}
 

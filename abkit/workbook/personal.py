@@ -74,10 +74,15 @@ def draw(exercise: str, who: str) -> dict[str, Any]:
 def drawn_from(exercise: str, namespace: Mapping[str, Any]) -> str | None:
     """The text behind the numbers that the learner worked on.
 
-    The first variable to hold this exercise's givens is the prompt's own, so a drill kept in
-    another variable does not change what the answer is marked on.
+    A drill kept in another variable does not change it: the prompt's own givens are those drawn
+    from `who`, or else the first to be made.
     """
-    for name, value in list(namespace.items()):
-        if type(value) is Givens and value._exercise == exercise and not name.startswith("_"):
-            return value._who
-    return _last_drawn.get(exercise)
+    texts = [
+        value._who
+        for name, value in list(namespace.items())
+        if type(value) is Givens and value._exercise == exercise and not name.startswith("_")
+    ]
+    own = namespace.get("who")
+    if isinstance(own, str | int) and tidy_who(own) in texts[1:]:
+        return tidy_who(own)
+    return texts[0] if texts else _last_drawn.get(exercise)

@@ -1,6 +1,7 @@
 """Marking, on a key of the tests' own. Each expected verdict is worked out by hand."""
 
 import math
+import statistics
 from fractions import Fraction
 
 import numpy as np
@@ -129,6 +130,13 @@ def test_nothing_is_carried_from_a_filler(rate, se):
 def test_functions(function, status, words):
     verdict = verdicts(mean=function)["mean"]
     assert verdict.status == status and words in verdict.message
+
+
+def test_any_kind_of_value_error_is_a_value_error():
+    part = Function("f", "", statistics.fmean, example="[1]", cases=[Case("nothing", [])])
+    key = Exercise("9.3", reread="", hints=[], parts=[part])
+    answers = [collect(key.form, {"f": f}, key.hidden) for f in (max, lambda xs: xs[0])]
+    assert [mark(key, answer).credit for answer in answers] == [1, 0]
 
 
 def test_credit_is_by_weight():

@@ -6,14 +6,17 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from abkit.grading.pipeline import mark_submission
 from abkit.grading.restore import restore
 from abkit.grading.submission import NotGradable, Submission
+from tests.grading.conftest import TIGHT
 from tests.papers import Paper, code, forget_everything, text
 
 ANSWER, CHECK, FUNCTION = "ex-2-1-answer", "ex-2-1-check", "ex-2-3-answer"
 PROSE = "ex-2-2-prose"
 SOLVED = Paper()[ANSWER]["source"]
 STUB = Paper(solved=False)[ANSWER]["source"]
+EXAMPLE = "z, p_value = two_proportion_z(120, 1000, 150, 1000)"
 WRONG = "rate_a = rate_b = pooled_rate = pooled_se = 0.7"
 
 
@@ -56,8 +59,6 @@ REPAIRED = {
     "givens and who deleted": lambda p: p.delete("givens", "who"),
     "test cell made Markdown": lambda p: p.set(CHECK, "{}", cell_type="markdown"),
     "test cell commented out": lambda p: p.set(CHECK, "# {}"),
-    "answer typed in the test cell": lambda p: p.set(ANSWER, STUB).set(CHECK, SOLVED + "\n{}"),
-    "answer merged with its test": lambda p: p.set(ANSWER, '{}\ncheck("2.1")').delete(CHECK),
     "import added to the set-up": lambda p: p.set("setup", "{}\nfrom math import sqrt").set(
         ANSWER, SOLVED.replace("np.sqrt", "sqrt")
     ),
@@ -78,6 +79,31 @@ REPAIRED = {
     "a file that only the student has": lambda p: p.set(ANSWER, "open('/Users/me/a.csv')\n{}"),
     "input() before the answer": lambda p: p.set(ANSWER, "input('Ready?')\n{}"),
     "an unknown magic before the answer": lambda p: p.set(ANSWER, "%lab_black\n{}"),
+    "their package used further down": lambda p: p.set("setup", "{}\nimport not_here as n").set(
+        "ex-2-9-answer", "n.plot(servers_a)\n{}"
+    ),
+    "their package in a timed cell": lambda p: p.set(ANSWER, "%%time\nimport not_here\n{}"),
+    "their package in a block": lambda p: p.set(
+        ANSWER, "if True:\n    import not_here\n    " + SOLVED.replace("\n", "\n    ")
+    ),
+    "their package, after an old value": lambda p: p.set(ANSWER, "import not_here\n{}").after(
+        "who", WRONG
+    ),
+    "an ID asked for with input()": lambda p: p.set("who", "who = input()"),
+    "anything else that worked for them": lambda p: p.set(
+        ANSWER, "np.gone(Out[3])\n{}", execution_count=4
+    ),
+    "mended in place below, and checked again": lambda p: (
+        p.set(ANSWER, "{}\npooled_se **= 2", execution_count=3)
+        .set(CHECK, "{}", execution_count=9)
+        .after(CHECK, code("if True:\n    pooled_se **= 0.5", ran=8))
+    ),
+    "an attempt that was never run": lambda p: (
+        p.set(ANSWER, "{}", execution_count=3)
+        .set(CHECK, "{}", execution_count=4)
+        .after(ANSWER, WRONG)
+    ),
+    "input() and a debugger": lambda p: p.after("setup", "input()", "breakpoint()\nx = 1"),
     "process dies in a scratch cell": lambda p: p.after("setup", "import os; os._exit(1)"),
     "segfault in a scratch cell": lambda p: p.after("setup", "import ctypes; ctypes.string_at(0)"),
     "process dies after the tests": lambda p: p.after("summary", "import os; os.abort()"),
@@ -85,6 +111,8 @@ REPAIRED = {
     "a 30 MB line": lambda p: p.set(ANSWER, "{}\nprint('x' * 30_000_000)"),
 }
 AS_IT_IS = {
+    "answer typed in the test cell": lambda p: p.set(ANSWER, STUB).set(CHECK, SOLVED + "\n{}"),
+    "answer merged with its test": lambda p: p.set(ANSWER, '{}\ncheck("2.1")').delete(CHECK),
     "untouched": lambda p: p,
     "a metadata key missing": lambda p: p.each(
         lambda c: c["metadata"]["nbgrader"].pop("schema_version")
@@ -100,12 +128,39 @@ AS_IT_IS = {
     "a function's constant reused later": lambda p: (
         inside_function("assert K == 1")(p).after("setup", "K = 1").after("summary", "K = 2")
     ),
+    "a built-in's name reused later": lambda p: p.after(
+        "summary", "min = abs = len = 0; np.seterr(all='raise')"
+    ),
+    "a function's list changed later": lambda p: (
+        inside_function("assert K == [1]")(p)
+        .after("setup", "K = [1]")
+        .after("summary", "K.clear()")
+    ),
+    "mended and checked in one cell": lambda p: p.set(ANSWER, WRONG).after(
+        CHECK, SOLVED + '\ncheck("2.1")  # again'
+    ),
+    "a comment on a test cell, then the name reused": lambda p: p.set(
+        "ex-2-2-check", "{}  # passed"
+    ).after("ex-2-2-check", "z = 1.96"),
+    "counts from two sittings": lambda p: (
+        p.set(FUNCTION, f"{{}}\n{EXAMPLE}", execution_count=6)
+        .set("ex-2-2-answer", "{}", execution_count=4)
+        .set("ex-2-2-check", "{}", execution_count=7)
+    ),
+    "an old attempt from a longer sitting": lambda p: (
+        p.after("ex-2-1", code(WRONG, ran=15))
+        .set(ANSWER, "{}", execution_count=3)
+        .set(CHECK, "{}", execution_count=4)
+    ),
+    "the user's name": lambda p: p.set(
+        ANSWER, "import getpass, os\ngetpass.getuser(), os.environ['USER']\n{}"
+    ),
+    "a drill before the exercise": lambda p: p.after("who", "demo = numbers('2.4', 'x')"),
     "check used as a variable": lambda p: p.after("setup", "check = 0.05 < 1"),
     "hints and solutions asked for": lambda p: p.set(ANSWER, 'hint("2.1"); solution("2.1")\n{}'),
     "function warns": inside_function("import warnings; warnings.warn('w'); np.log(0)"),
     "function prints": inside_function("import sys; print(1, file=sys.stderr); display(2)"),
     "exit()": lambda p: p.after("setup", "exit()", "quit(1)", "import sys; sys.exit(3)"),
-    "input() and a debugger": lambda p: p.after("setup", "input()", "breakpoint()\nx = 1"),
     "errors in scratch cells": lambda p: p.after("setup", "1 / 0", "def (", "f = lambda: f()\nf()"),
     "stdout closed or replaced": lambda p: p.after("setup", "import sys; sys.stdout = None"),
     "working folder changed": lambda p: p.after("setup", "import os; os.chdir('/')"),
@@ -160,6 +215,49 @@ def test_a_module_handed_in_beside_the_notebook_can_be_imported(marked):
     assert marked(paper, {"mine.py": f"import numpy as np\n{SOLVED}".encode()}).lost == {}
 
 
+def test_a_notebook_in_a_folder_finds_its_module(runner):
+    paper = Paper().set(ANSWER, "from mine import *")
+    files = {
+        Path("a/work.ipynb"): paper.bytes(),
+        Path("a/mine.py"): f"import numpy as np\n{SOLVED}".encode(),
+    }
+    result, _ = mark_submission(paper.assignment, Submission(files, []), runner, TIGHT)
+    assert result.verdicts["2.1"].credit == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "saved", "doubts"),
+    [
+        ("import not_here\nmoved_back = not_here.solve()", {}, ["2.6"]),
+        ("moved_back = 1\nnewer syntax", {"execution_count": 3}, ["2.6"]),
+        ("moved_back = 1\nbad syntax", {}, []),
+        ("import nunpy\nmoved_back = nunpy.e", {"outputs": [{"output_type": "error"}]}, []),
+        ("from abkit.exercises import mark\nmoved_back = mark", {}, []),
+    ],
+)
+def test_an_answer_that_needs_what_the_grader_lacks_goes_to_a_person(marked, source, saved, doubts):
+    result = marked(Paper().set("ex-2-6-answer", source, **saved))
+    assert result.lost["moved_back"].status == "crashed" and result.doubts == doubts
+
+
+def test_a_cell_that_failed_for_the_student_too_is_not_rescued(marked):
+    saved = {"execution_count": 3, "outputs": [{"output_type": "error"}]}
+    assert list(marked(Paper().set(FUNCTION, "1 / 0\n{}", **saved)).lost) == ["two_proportion_z"]
+
+
+def test_names_set_by_another_exercise_earn_nothing(marked):
+    result = marked(Paper(solved=False).set(FUNCTION, f"{Paper()[FUNCTION]['source']}\n{EXAMPLE}"))
+    assert (result.verdicts["2.2"].credit, result.verdicts["2.3"].credit) == (0, 1)
+
+
+def test_work_in_added_cells_counts_in_choosing_a_notebook():
+    added = Paper(solved=False).after(ANSWER, SOLVED).after(FUNCTION, Paper()[FUNCTION]["source"])
+    notebook = restored(
+        {"backup.ipynb": Paper(solved=False).set(ANSWER, WRONG), "final.ipynb": added}
+    )
+    assert SOLVED in notebook.written
+
+
 def test_an_answer_is_marked_on_the_numbers_that_the_student_saw(marked):
     g = Paper().assignment.keys["2.4"].solved("zoe")
     paper = Paper().set("ex-2-4-answer", f"{{}}\nramp_z = {g.ramp_z}")
@@ -207,6 +305,7 @@ def test_an_editors_encoding_does_not_matter(encoding):
         ({"answers.pdf": b"%PDF"}, "no notebook, only answers.pdf"),
         ({"mine.ipynb": b"{", "level2_application.ipynb": Paper(solved=False)}, "cut short"),
         ({"level2_application-1.ipynb": b"{", "level2_application.ipynb": Paper()}, "cut short"),
+        ({"a.ipynb": Paper(), "b.ipynb": Paper().after(ANSWER, WRONG)}, "different answers"),
         ({"a.ipynb": Paper(), "b.ipynb": Paper().set(ANSWER, WRONG)}, "different answers"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -86,6 +86,15 @@ def test_each_part_earns_its_credit_and_prose_waits_for_a_person(course, run):
     assert by_hand(course, "blank") == (None, "No response.", False)
 
 
+def test_an_answer_that_needs_a_missing_package_waits_for_a_person(course, run):
+    Paper().set("ex-2-3-answer", "from not_here import f\ntwo_proportion_z = f").hand_in(
+        course.root, "ada"
+    )
+    run()
+    with gradebook(course) as book:
+        assert book.find_grade("ex-2-3-check", NAME, NAME, "ada").needs_manual_grade
+
+
 def test_only_what_changed_is_graded_again(course, run):
     for student in "ab":
         Paper().hand_in(course.root, student)

@@ -3,17 +3,21 @@
 The same code serves the forked shell and a real kernel. Nothing that it returns is trusted.
 """
 
+import builtins
 import pickle
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from abkit import workbook
+from abkit.grading.worker import passing_over
 from abkit.workbook.answers import collect_function, collect_values
 from abkit.workbook.forms import Field, Form
 from abkit.workbook.plain import Plain
 
-# The notebook's variables as they stood at each function's check.
-_at_check: dict[str, dict[str, Any]] = {}
+# The notebook's variables, and NumPy's handling of errors, at each function's check.
+_at_check: dict[str, tuple[dict[str, Any], Any]] = {}
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,16 @@ class RunCell:
     """Run some code."""
 
     source: str
+
+
+@dataclass(frozen=True)
+class Trust:
+    """Say whether the cells that follow ran without an error for the student."""
+
+    worked: bool
+
+    def __call__(self, namespace: dict[str, Any]) -> None:
+        passing_over.PASSING_OVER.anything = self.worked
 
 
 @dataclass(frozen=True)
@@ -40,8 +54,16 @@ class TryExample:
     field: Field
 
     def __call__(self, namespace: dict[str, Any]) -> Plain:
-        _at_check[self.field.name] = dict(namespace)
+        variables = {name: _kept(name, value) for name, value in list(namespace.items())}
+        _at_check[self.field.name] = variables, np.geterr()
         return collect_function(self.field, namespace, {})
+
+
+def _kept(name: str, value: Any) -> Any:
+    """A copy of a small container, which a later cell might change in place."""
+    is_ipythons = name.startswith("_") or name in ("In", "Out")
+    small = type(value) in (list, dict, set) and len(value) <= 10_000
+    return value.copy() if small and not is_ipythons else value
 
 
 @dataclass(frozen=True)
@@ -56,11 +78,16 @@ class TryHidden:
     cases: bytes
 
     def __call__(self, namespace: dict[str, Any]) -> Plain:
-        namespace.update(_at_check[self.field.name])
+        variables, on_errors = _at_check[self.field.name]
+        # Helpers from further down stay, but not a later `min = 0`.
+        for name in namespace.keys() & vars(builtins).keys() - variables.keys():
+            del namespace[name]
+        namespace.update(variables)
+        np.seterr(**on_errors)
         return collect_function(self.field, namespace, {self.field.name: pickle.loads(self.cases)})
 
 
-Step = RunCell | ReadValues | TryExample | TryHidden
+Step = RunCell | Trust | ReadValues | TryExample | TryHidden
 
 
 def prepare(shell: Any) -> None:
@@ -72,5 +99,6 @@ def prepare(shell: Any) -> None:
     for name in ("check", "hint", "solution", "summary"):
         setattr(workbook, name, nothing)
     shell.ask_exit = nothing
+    passing_over.install(shell)
     enable = shell.enable_matplotlib
     shell.enable_matplotlib = lambda gui=None: enable("inline")
