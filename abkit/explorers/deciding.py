@@ -44,7 +44,7 @@ RULES = {
     title="Every look is another chance of a false alarm, unless the bar is raised",
     alt="Left: the z statistics of forty tests wandering as data arrive, with the bounds at each "
     "look and the tests that cross one highlighted. Right: the chance of having stopped by then.",
-    site={"looks": 1, "rule": 1},
+    site={"looks": [1, 2, 5, 10, 20, 30], "rule": list(RULES), "lift": [0, 0.005, 0.01]},
     looks=Control("Looks, k", [1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30], 5),
     rule=Control("Stopping rule", list(RULES), "none", RULES.__getitem__),
     lift=Control("True lift from 10%", steps(0, 0.01, 0.0025), 0, points),
@@ -120,7 +120,11 @@ FINDINGS = {
     title="Ship only when the lift is real and every guardrail passes",
     alt="Three 95% intervals for B's change against A. Conversion must lie wholly above zero, and "
     "p99 latency and the error rate wholly below a 10% margin. Each is labelled with its result.",
-    site={"p99_b": 2, "errors_b": 1},
+    site={
+        "rate_b": [0.05, 0.052, 0.054],
+        "n": [10_000, 200_000, 500_000, 1_000_000],
+        "p99_b": [80, 84, 87, 88, 90, 100, 260],
+    },
     rate_b=Control("B converts (A: 5%)", steps(0.047, 0.054, 0.0005), 0.0515, percent),
     n=Control(
         "Users in each arm, n",

@@ -49,15 +49,15 @@ class Explorer:
     """An explorer's definition. Call it, with any opening values, to show it in a notebook.
 
     `drawing` sets up a figure once and returns a function that takes a value for each control,
-    updates the artists marked `animated`, and returns the sentence. `site_steps` names the controls
-    that a static page keeps, each thinned to every so-manyth stop.
+    updates the artists marked `animated`, and returns the sentence. `site_stops` names the controls
+    that a static page keeps, and the few stops that it keeps of each.
     """
 
     name: str
     title: str
     alt: str
     controls: Mapping[str, Control]
-    site_steps: Mapping[str, int]
+    site_stops: Mapping[str, Sequence[Value]]
     drawing: Drawing
 
     def __call__(self, **values: Value) -> View:
@@ -80,17 +80,20 @@ class Explorer:
 
     @property
     def site(self) -> dict[str, Sequence[Value]]:
-        """The stops of each of a static page's sliders. They include the opening values."""
-        sliders = {}
-        for name, step in self.site_steps.items():
-            control = self.controls[name]
-            sliders[name] = control.stops[control.stops.index(control.start) % step :: step]
+        """The stops of each of a static page's sliders. An opening value replaces its nearest."""
+        sliders: dict[str, Sequence[Value]] = {}
+        for name, kept in self.site_stops.items():
+            stops = self.controls[name].stops
+            start = stops.index(self.controls[name].start)
+            places = [stops.index(self.values(**{name: stop})[name]) for stop in kept]
+            _, *others = sorted(places, key=lambda place: abs(place - start))
+            sliders[name] = [stops[place] for place in sorted([start, *others])]
         return sliders
 
     def site_values(self) -> list[dict[str, Value]]:
         """Every combination of the `site` stops, with the last slider changing fastest."""
         combinations = itertools.product(*self.site.values())
-        return [dict(zip(self.site_steps, stops, strict=True)) for stops in combinations]
+        return [dict(zip(self.site_stops, stops, strict=True)) for stops in combinations]
 
     def render(self, **values: Value) -> Frame:
         """The picture and the sentence at these values, and the opening ones for the rest."""
@@ -146,7 +149,7 @@ class View:
 
 
 def explorer(
-    *, title: str, alt: str, site: Mapping[str, int], **controls: Control
+    *, title: str, alt: str, site: Mapping[str, Sequence[Value]], **controls: Control
 ) -> Callable[[Drawing], Explorer]:
     """Make a drawing into an explorer of the same name."""
     return lambda drawing: Explorer(drawing.__name__, title, alt, controls, site, drawing)

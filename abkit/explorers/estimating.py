@@ -33,7 +33,13 @@ if TYPE_CHECKING:
     title="The confidence level describes the method, not any one interval",
     alt="A hundred confidence intervals from repeats of one test, side by side across a line at "
     "the true lift. The few that miss the line are marked with a cross.",
-    site={"n": 2, "level": 1},
+    site={
+        "n": [20, 2_000, 20_000],
+        "rate": [0.005, 0.1],
+        "level": [0.95, 0.99],
+        "method": ["wald", "score"],
+        "repeat": [1, 2, 3],
+    },
     n=Control("Users in each arm, n", ladder(20, 20_000), 8_000, count),
     rate=Control("A's rate (B: × 1.12)", [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5], 0.05, percent),
     level=Control("Confidence level", [0.8, 0.9, 0.95, 0.99], 0.95, percent),
@@ -89,7 +95,10 @@ def coverage(figure: Figure) -> Draw:
     title="A small test that wins overstates the lift",
     alt="Left: the distribution of the measured lift, with its significant part shaded; that "
     "part's mean lies beyond the true lift. Right: the exaggeration falling to 1 as power grows.",
-    site={"n": 1, "lift": 4},
+    site={
+        "n": [3_000, 5_000, 10_000, 20_000, 30_000, 50_000, 100_000, 200_000],
+        "lift": [0.0003, 0.0005, 0.001, 0.0016, 0.002, 0.0025],
+    },
     n=Control("Impressions an arm", ladder(3_000, 200_000), 10_000, count),
     lift=Control("True lift from 0.51%", steps(0.0003, 0.0025, 0.0001), 0.0016, points),
 )

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     title="Four times the data halves the noise",
     alt="Left: the distribution of a measured recall around its true value, which narrows as the "
     "number of cases grows. Right: the standard error falling ever more slowly with more cases.",
-    site={"n": 1, "rate": 6},
+    site={"n": ladder(30, 10_000), "rate": [0.1, 0.5, 0.6, 0.9]},
     n=Control("Fraud cases, n", ladder(30, 10_000), 300, count),
     rate=Control("True recall", steps(0.05, 0.95, 0.05), 0.6, percent),
 )
@@ -80,7 +80,11 @@ def spread(figure: Figure) -> Draw:
     alt="Two overlapping bell curves of the measured lift, one for equal models and one for a "
     "better B. False alarms are the first curve's tails beyond the two thresholds, and misses are "
     "the second curve's area between them.",
-    site={"n": 1, "alpha": 2},
+    site={
+        "n": [100, 300, 1_000, 3_000, 6_000],
+        "lift": [0.02, 0.05, 0.08, 0.12],
+        "alpha": [0.001, 0.01, 0.05, 0.2],
+    },
     n=Control("Cases in each arm, n", ladder(100, 6_000), 300, count),
     lift=Control("True lift", steps(0.01, 0.12, 0.01), 0.05, points),
     alpha=ALPHA,
@@ -124,7 +128,7 @@ def two_errors(figure: Figure) -> Draw:
     title="A p-value is how often equal models would differ this much",
     alt="A histogram of the lifts in simulated A/A tests under the normal curve that predicts it. "
     "A line marks the observed lift, and the two tails at least that far from zero are shaded.",
-    site={"rate_b": 1, "n": 4},
+    site={"rate_b": steps(0.04, 0.062, 0.002), "n": [2_000, 4_000, 6_000, 8_000, 12_000, 24_000]},
     rate_b=Control("B's rate (A's is 5%)", steps(0.04, 0.063, 0.001), 0.056, percent),
     n=Control("Users in each arm, n", steps(2_000, 32_000, 2_000), 8_000, count),
 )

@@ -31,7 +31,11 @@ if TYPE_CHECKING:
     title="A bandit moves traffic to the leader while a fixed split is still paying to learn",
     alt="Left: conversions lost over time by Thompson sampling and by an even split that then "
     "ships its leader. Right: the share of traffic that each sends to the best arm.",
-    site={"arms": 1, "lift": 1},
+    site={
+        "arms": [2, 3, 5, 8],
+        "lift": [0.001, 0.005, 0.01, 0.02, 0.03],
+        "test_users": [10_000, 20_000, 40_000, 80_000],
+    },
     arms=Control("Arms", steps(2, 8, 1), 8),
     lift=Control(
         "Best arm's lift on 5%", [0.001, 0.0025, *steps(0.005, 0.03, 0.005)], 0.01, points
@@ -92,7 +96,10 @@ def bandit(figure: Figure) -> Draw:
     alt="Left: the new model's planned share of traffic, and the share it gets on average "
     "once rollbacks are counted. Right: the chance of a rollback by each hour, for this model and "
     "for a healthy one.",
-    site={"errors_b": 1, "alpha": 1},
+    site={
+        "errors_b": [0.002, 0.0022, 0.0026, 0.003, 0.004, 0.005, 0.01, 0.02],
+        "alpha": [0.0001, 0.001, 0.01, 0.05, 0.1],
+    },
     errors_b=Control(
         "B's errors (A: 0.2%)",
         [*steps(0.002, 0.003, 0.0002), 0.0035, 0.004, 0.005, 0.007, 0.01, 0.02],

@@ -42,7 +42,11 @@ score_size = partial(stats.sample_size, method="score")
     title="Power grows with the sample and the lift, and depends on the base rate",
     alt="Three curves of power, against the cases in each arm, the true lift and the base rate. "
     "A dot on each marks the chosen values, and a dashed line marks 80% power.",
-    site={"n": 2, "lift": 2},
+    site={
+        "n": [150, 300, 500, 1_000, 1_500, 3_000, 10_000, 40_000],
+        "lift": [0.01, 0.02, 0.05, 0.1],
+        "rate": [0.05, 0.3, 0.6],
+    },
     n=Control("Cases in each arm, n", ladder(50, 200_000), 300, count),
     lift=Control("True lift", [0.005, *steps(0.01, 0.1, 0.01), 0.15], 0.05, points),
     rate=Control("Base rate (A's recall)", RATES, 0.6, percent),
@@ -81,7 +85,11 @@ def power(figure: Figure) -> Draw:
     title="Half the lift takes about four times the sample",
     alt="The users needed in each arm, on a logarithmic scale, falling steeply as the lift to "
     "detect grows. One marker is at the chosen lift and another at half of it.",
-    site={"lift": 1, "power": 3},
+    site={
+        "lift": [0.001, 0.002, 0.005, 0.01, 0.02, 0.03],
+        "power": [0.5, 0.8, 0.9, 0.95],
+        "alpha": [0.01, 0.05, 0.1],
+    },
     lift=Control(
         "Lift to detect, δ",
         [*steps(0.001, 0.01, 0.001), *steps(0.0125, 0.03, 0.0025)],
@@ -124,7 +132,11 @@ def sample_size(figure: Figure) -> Draw:
     title="Rare events are slow to collect, and pairing needs far fewer of them",
     alt="Power against days of traffic on a logarithmic scale, for a shadow test that scores the "
     "same cases with both models and for split traffic. The shadow test reaches 80% much sooner.",
-    site={"one_in": 2, "disagreement": 1},
+    site={
+        "one_in": [400, 2_000, 5_000, 10_000],
+        "lift": [0.02, 0.03, 0.05, 0.1],
+        "disagreement": [0.1, 0.15, 0.2, 0.3, 0.5],
+    },
     one_in=Control("Fraud is one in", ladder(200, 10_000), 2_000, count),
     per_day=Control("Transactions a day", ladder(20_000, 200_000), 50_000, count),
     lift=Control("Lift from 60% recall", steps(0.02, 0.1, 0.01), 0.05, points),
@@ -176,7 +188,12 @@ def rare_events(figure: Figure) -> Draw:
     title="Traffic sets the days a test needs; then round up to whole weeks",
     alt="Power rising with the days a test runs. One marker shows "
     "the day the wanted power is reached, and another the end of that week.",
-    site={"per_day": 2, "lift": 2},
+    site={
+        "per_day": [2_000, 5_000, 20_000, 50_000, 200_000],
+        "exposure": [0.5, 1],
+        "lift": [0.002, 0.005, 0.01],
+        "share_b": [0.1, 0.3, 0.5],
+    },
     per_day=Control("New users a day", ladder(500, 200_000), 50_000, count),
     exposure=Control("Share in the test", [0.05, *steps(0.1, 1, 0.1)], 1, percent),
     rate=Control("A's rate", RATES, 0.1, percent),

@@ -121,7 +121,7 @@ def test_sliders_show_the_frame_for_their_values_and_load_no_other(visit):
     opening = page.locator(".ab-frame img").screenshot()
     page.get_by_role("slider").first.press("End")
     page.get_by_role("slider").last.press("Home")
-    (first, many), (last, few) = explorers.power.site.items()
+    (first, many), *_, (last, few) = explorers.power.site.items()
     sentence = explorers.power.render(**{first: many[-1], last: few[0]}).sentence
     expect(page.locator(".ab-sentence")).to_have_text(sentence)
     page.evaluate("document.querySelector('.ab-frame img').decode()")

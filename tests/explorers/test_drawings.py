@@ -3,6 +3,7 @@
 import io
 import itertools
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -127,10 +128,16 @@ def test_each_control_changes_the_picture_and_the_sentence(explorer):
 @each_explorer
 def test_the_site_gets_few_and_small_frames_that_include_the_opening(explorer):
     frames = [explorer.values(**values) for values in explorer.site_values()]
-    assert len(explorer.site) in (1, 2)
+    assert all(len(stops) > 1 for stops in explorer.site.values())
     assert explorer.values() in frames
     assert len(frames) <= 100
     png = explorer.render().image
     image = Image.open(io.BytesIO(png))
     assert len(png) < 40_000
     assert (image.size, image.convert("RGB").getpixel((0, 0))) == ((1140, 495), (255, 255, 255))
+
+
+def test_an_opening_value_that_the_site_lacks_replaces_the_nearest_stop():
+    coverage = explorers.coverage
+    opened = {**coverage.controls, "n": replace(coverage.controls["n"], start=1_000)}
+    assert replace(coverage, controls=opened).site["n"] == [20, 1_000, 20_000]
