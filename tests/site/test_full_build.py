@@ -122,3 +122,51 @@ def test_each_explorer_has_about_100_frames_and_opens_where_its_lesson_does(site
             seen.add(explorer.select_one(".ab-sentence").get_text())
     assert explorers.power.render().sentence in seen
     assert explorers.p_value.render(rate_b=0.058, n=6000).sentence in seen
+
+
+# The settings that each lesson's questions ask for, as the reader sees them on the controls.
+ASKED = {
+    "spread": [["30", "300", "3,000"], ["50%", "60%"]],
+    "power": [["150", "300", "500", "1,500"], ["1 point", "5 points"], ["5%", "60%"]],
+    "two_errors": [["300", "3,000"], ["2 points", "5 points"], ["1%", "20%"]],
+    "p_value": [["4.2%", "5%", "5.8%"], ["6,000", "24,000"]],
+    "sample_size": [["1 point"], ["50%", "80%", "95%"], ["1%", "5%"]],
+    "coverage": [
+        ["20", "2,000", "20,000"],
+        ["0.5%", "10%"],
+        ["95%", "99%"],
+        ["Wald", "Score"],
+        ["set 2"],
+    ],
+    "rare_events": [["10,000"], ["2 points", "5 points"], ["15%", "50%"]],
+    "winners_curse": [["3,000", "20,000", "100,000"], ["0.03 points", "0.1 points"]],
+    "peeking": [["1", "2", "10", "20", "30"], ["Pocock", "O'Brien–Fleming"], ["1 point"]],
+    "ship_or_hold": [["5.4%"], ["10,000", "500,000"], ["84 ms", "88 ms", "90 ms"]],
+    "planner": [["5,000", "200,000"], ["50%", "100%"], ["0.5 points"], ["10%", "50%"]],
+    "bandit": [["2", "8"], ["0.1 points"], ["10,000", "40,000"]],
+    "canary": [["0.22%", "0.5%"], ["0.001", "0.01"]],
+}
+
+
+def test_the_lessons_questions_can_be_answered_with_the_sites_controls(site):
+    offered = {
+        explorer["aria-label"]: [
+            json.loads(control["data-stops"]) for control in explorer.select("[data-stops]")
+        ]
+        for path in site.folder.glob("[0-9]_*.html")
+        for explorer in article(path).select(".ab-explorer")
+    }
+    assert len(offered) == len(ASKED)
+    for name, asked in ASKED.items():
+        controls = offered[f"Explorer: {explorers.ALL[name].title}"]
+        for wanted, stops in zip(asked, controls, strict=True):
+            assert set(wanted) <= set(stops), name
+
+
+@pytest.mark.parametrize("level", each_level())
+def test_a_lesson_leads_to_its_exercises_and_neither_points_to_a_cell(site, level):
+    (path,) = site.folder.glob(f"{level}_*.html")
+    lesson = article(path)
+    assert lesson.select_one(f"a[href='exercises/{master_of(level).stem}.html']")
+    text = lesson.get_text() + level_page(site.folder, level).get_text()
+    assert re.findall(r"\b(?:next|first|last|the)\s+cell\b", text, re.IGNORECASE) == []
