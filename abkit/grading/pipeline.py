@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from abkit.errors import UserError
-from abkit.exercises import mark
+from abkit.exercises import Exercise, Number, mark
 from abkit.exercises.samples import reference_answer
 from abkit.grading.autograded import graded_notebook
 from abkit.grading.course import Assignment
@@ -24,6 +24,8 @@ from abkit.grading.restore import restore
 from abkit.grading.run import run_notebook
 from abkit.grading.session import Session
 from abkit.grading.submission import RECEIPTS, NotGradable, Submission, fingerprint, read_submission
+from abkit.workbook.plain import Plain
+from abkit.workbook.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -154,10 +156,21 @@ def mark_submission(
     files |= {name: path.read_bytes() for name, path in assignment.support_files.items()}
     with closing(Session(runner, limits, files)) as session:
         run = run_notebook(session, notebook, assignment.keys)
-    verdicts = {name: mark(key, run.answers[name]) for name, key in assignment.keys.items()}
+    verdicts = {name: _mark(key, run.answers[name]) for name, key in assignment.keys.items()}
     result = Result(
         version, "", notebook.repairs + run.repairs, verdicts, notebook.work, run.doubts
     )
     if run.reached_limit:
         result = replace(result, limits=repr(limits))
     return result, graded_notebook(assignment, notebook, run, result)
+
+
+def _mark(key: Exercise, answer: Plain) -> Verdict:
+    """A student may work on the practice numbers, and type in their ID only before handing in."""
+    verdict = mark(key, answer)
+    if not verdict.who or verdict.passed:
+        return verdict
+    practice = mark(key, answer | {"who": ""})
+    numbers = {part.name for part in key.parts if isinstance(part, Number)}
+    fits = all(part.status == "right" for part in practice.parts if part.name in numbers)
+    return practice if numbers and fits and practice.credit > verdict.credit else verdict

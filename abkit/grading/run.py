@@ -10,21 +10,18 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from abkit.exercises import Exercise, Function
+from abkit.grading.doubts import in_doubt, is_of_this_machine
 from abkit.grading.order import last_checks, running_order, work_near
 from abkit.grading.restore import Notebook, Restored
 from abkit.grading.session import Report, Session
 from abkit.grading.worker.outputs import CUT_NOTE
 from abkit.grading.worker.steps import ReadValues, RunCell, Step, Trust, TryExample, TryHidden
+from abkit.workbook.answers import results_in
 from abkit.workbook.history import binds
 from abkit.workbook.plain import Plain, raised
 
 # Errors that a cell meets when it needs something from a cell further down.
 _OF_THE_ORDER = ("NameError", "TypeError", "AttributeError", "KeyError")
-# Errors that are worth a mention even if the student never ran the cell.
-_OF_THE_PLACE = (
-    *("ModuleNotFoundError", "ImportError", "UsageError", "EOFError", "StdinNotImplementedError"),
-    *("OSError", "PermissionError", "FileNotFoundError", "URLError"),
-)
 
 
 @dataclass
@@ -55,10 +52,10 @@ def run_notebook(session: Session, notebook: Notebook, keys: dict[str, Exercise]
                     parts[name] = {"crashed": report.stopped}
         if any(CUT_NOTE in output.get("text", "") for output in report.outputs):
             run.repairs.append(f"the output of {_name(cells, index)} was cut")
-        if _is_of_this_machine(report.error, cells[index]):
+        if is_of_this_machine(cells[index], report.error):
             run.repairs.append(f"{_name(cells, index)} failed here: {report.error}")
-    if any(_lacks_something(report.error, cells[index]) for index, report in run.reports.items()):
-        run.doubts = [name for name, answer in run.answers.items() if _crashed(answer)]
+    errors = [(cells[index], report.error) for index, report in run.reports.items()]
+    run.doubts = in_doubt(errors, run.answers)
     if run.doubts:
         run.repairs.append(f"a person should look at {', '.join(run.doubts)}, which could not run")
     for exercise, check in last_checks(cells).items():
@@ -68,27 +65,6 @@ def run_notebook(session: Session, notebook: Notebook, keys: dict[str, Exercise]
             cells, check
         )
     return run
-
-
-def _is_of_this_machine(error: str, cell: Restored) -> bool:
-    return (bool(error) and cell.worked) or error.startswith(_OF_THE_PLACE)
-
-
-def _lacks_something(error: str, cell: Restored) -> bool:
-    """A package that is not installed here, or a newer Python's syntax."""
-    package = error.startswith("ModuleNotFoundError") and "abkit" not in error and not cell.failed
-    return package or (error.startswith("SyntaxError") and cell.worked)
-
-
-def _crashed(answer: Plain) -> bool:
-    errors = (
-        entry.get("crashed") or (raised(_results(entry)[0]) if _results(entry) else None)
-        for entry in answer["parts"].values()
-        if isinstance(entry, dict)
-    )
-    return any(
-        str(e).startswith(("ModuleNotFoundError", "NameError", "SyntaxError")) for e in errors
-    )
 
 
 # A step, with the position of its cell or the exercise that it reads.
@@ -187,11 +163,11 @@ def _try_hidden_cases(session: Session, run: Run, keys: dict[str, Exercise]) -> 
         (part, run.answers[key.id]["parts"])
         for key in keys.values()
         for part in key.parts
-        if isinstance(part, Function) and _results(run.answers[key.id]["parts"].get(part.name))
+        if isinstance(part, Function) and results_in(run.answers[key.id]["parts"].get(part.name))
     ]
     reports = session.run([TryHidden(part.field, _pickled(part)) for part, _ in tried])
     for (part, entries), report in zip(tried, reports, strict=True):
-        hidden = _results(report.answer)[1:]
+        hidden = results_in(report.answer)[1:]
         if report.stopped:
             run.reached_limit = True
             run.repairs.append(f"{part.name} was given up on a hidden case: {report.stopped}")
@@ -199,13 +175,8 @@ def _try_hidden_cases(session: Session, run: Run, keys: dict[str, Exercise]) -> 
                 entries[part.name] = {"crashed": f"on a hidden case, {report.stopped}"}
                 continue
         borrowed = isinstance(report.answer, dict) and "borrowed" in report.answer
-        example = _results(entries[part.name])[0]
+        example = results_in(entries[part.name])[0]
         entries[part.name] = {"borrowed": True} if borrowed else {"value": [example, *hidden]}
-
-
-def _results(entry: Plain) -> list[Plain]:
-    value = entry.get("value") if isinstance(entry, dict) else None
-    return value if isinstance(value, list) else []
 
 
 @cache

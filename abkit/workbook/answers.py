@@ -73,6 +73,12 @@ def collect_function(field: Field, namespace: Mapping[str, Any], hidden: HiddenC
     return {"value": None if stub or (results[0] is None and _is_empty(function)) else results}
 
 
+def results_in(entry: Plain) -> list[Plain]:
+    """A function's results, from an entry that may be any plain data whatever."""
+    value = entry.get("value") if isinstance(entry, dict) else None
+    return value if isinstance(value, list) else []
+
+
 def call(function: Callable[..., Any], arguments: Arguments) -> Plain:
     """One result. The function gets its own copy of the arguments, and may raise anything."""
     try:

@@ -6,7 +6,7 @@ It is JSON's types and nothing else, so no object of the learner's takes part in
 import dataclasses
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence, ValuesView
 from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeAlias
@@ -41,7 +41,7 @@ def _convert(value: Any, budget: Iterator[int], depth: int) -> Plain:
         return {str(key): _convert(item, budget, depth + 1) for key, item in value.items()}
     if isinstance(value, set | frozenset):
         value = sorted(value)
-    if isinstance(value, list | tuple | range | Iterator):
+    if isinstance(value, Sequence | ValuesView | Iterator):
         return [_convert(item, budget, depth + 1) for item in islice(value, MOST_ITEMS + 1)]
     return float(value)
 
@@ -96,6 +96,8 @@ def agrees(given: Plain, expected: Plain, rel: float, within: float) -> bool:
         return given is None
     if isinstance(expected, str):
         return as_word(given) == as_word(expected)
+    if isinstance(given, list) and len(given) == 1:  # an array of one number
+        given = given[0]
     if not isinstance(given, bool | float):
         return False
     if not math.isfinite(expected):

@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections import deque
 from fractions import Fraction
 
 import numpy as np
@@ -118,6 +119,8 @@ def test_nothing_is_carried_from_a_filler(rate, se):
         (lambda xs: np.mean(xs) if xs else 0, "right", ""),
         (lambda xs: (sum(xs) / max(len(xs), 1), xs.clear())[0], "right", ""),
         (lambda xs: sorted(xs)[1] if xs else 0, "wrong", "That is the median."),
+        (lambda xs: deque([np.mean(xs or [0])]), "right", ""),
+        (lambda xs: {"mean": np.mean(xs or [0])}.values(), "right", ""),
         (lambda xs: 2, "wrong", "a skewed list"),
         (lambda xs: sum(xs), "wrong", "returned 6, where the worked example has 2"),
         (lambda xs: print(2), "wrong", "`return` missing"),

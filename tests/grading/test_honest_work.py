@@ -240,6 +240,10 @@ def test_an_answer_that_needs_what_the_grader_lacks_goes_to_a_person(marked, sou
     assert result.lost["moved_back"].status == "crashed" and result.doubts == doubts
 
 
+def test_a_function_that_imports_what_the_grader_lacks_goes_to_a_person(marked):
+    assert marked(inside_function("import not_here")(Paper())).doubts == ["2.3"]
+
+
 def test_a_cell_that_failed_for_the_student_too_is_not_rescued(marked):
     saved = {"execution_count": 3, "outputs": [{"output_type": "error"}]}
     assert list(marked(Paper().set(FUNCTION, "1 / 0\n{}", **saved)).lost) == ["two_proportion_z"]
@@ -264,6 +268,14 @@ def test_an_answer_is_marked_on_the_numbers_that_the_student_saw(marked):
     assert "ramp_z" in marked(paper).lost
     result = marked(paper.set("ex-2-4-givens", 'ramp = numbers("2.4", "Zoe")'))
     assert (result.lost, result.verdicts["2.4"].who) == ({}, "zoe")
+
+
+@pytest.mark.parametrize(("seen", "who"), [("", ""), ("a classmate", "zoe")])
+def test_an_id_typed_in_last_costs_nothing_but_a_classmates_numbers_do_not_fit(marked, seen, who):
+    key = Paper().assignment.keys["2.4"]
+    typed = "\n".join(f"{p.name} = {getattr(key.solved(seen), p.name)!r}" for p in key.parts)
+    verdict = marked(Paper().set("who", "who = 'zoe'").set("ex-2-4-answer", typed)).verdicts["2.4"]
+    assert (verdict.who, verdict.passed) == (who, seen == "")
 
 
 def test_an_error_carried_forward_is_charged_once(marked):

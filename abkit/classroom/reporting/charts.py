@@ -35,17 +35,17 @@ class Chart:
 
 @rc_context(_STYLE)  # type: ignore[arg-type]
 def spread(final: list[float], so_far: list[float], most: float) -> Chart:
-    """A histogram of the scores, in tenths of the points on offer."""
+    """A histogram of the scores, in bins of a round number of points."""
     figure = Figure((8.3, 2.8), layout="constrained")
     axes = figure.subplots()
-    edges = np.linspace(0, most, 11).round(9).tolist()
+    edges = list(MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(0, most))
     series = [(final, "final", _BLUE), (so_far, "so far, awaiting marks", _ORANGE)]
     scores, labels, colours = zip(*(row for row in series if row[0]), strict=True)
     clipped = [np.clip(values, 0, most) for values in scores]
     axes.hist(clipped, edges, stacked=True, label=labels, color=colours, edgecolor="white")
     title = f"The median score is {points(median(final + so_far))} of {points(most)}"
     title += " so far" * bool(so_far)
-    axes.set(title=title, xlabel="Score (points)", ylabel="Students", xlim=(0, most), xticks=edges)
+    axes.set(title=title, xlabel="Score (points)", ylabel="Students", xlim=(0, edges[-1]))
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     if so_far:
         axes.legend(frameon=False)
