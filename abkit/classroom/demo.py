@@ -57,7 +57,7 @@ def run_demo(folder: Path, class_size: int, jobs: int) -> Iterator[str]:
         "Grades": folder / "grades.csv",
         "What students were handed": folder / "handout",
     }
-    yield from (f"{f'{what}:':26}{place}" for what, place in places.items())
+    yield from (f"{f'{what}:':28}{place}" for what, place in places.items())
     yield f"To mark the last level, run `jupyter lab` in {folder}: Nbgrader → Formgrader."
 
 

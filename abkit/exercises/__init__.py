@@ -1,4 +1,4 @@
-"""The keys, what they are written with, and the one function that marks an answer."""
+"""The keys, what they are written with, and `mark`, which every verdict comes from."""
 
 from abkit.exercises.catalogue import load_keys, local_keys
 from abkit.exercises.functions import Case, Function

@@ -6,6 +6,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from abkit.grading.limits import Limits
 from abkit.grading.pipeline import mark_submission
 from abkit.grading.restore import restore
 from abkit.grading.submission import NotGradable, Submission
@@ -203,7 +204,7 @@ AS_IT_IS = {
 
 @pytest.mark.parametrize("name", [*REPAIRED, *AS_IT_IS])
 def test_full_marks(marked, name):
-    result = marked((REPAIRED | AS_IT_IS)[name](Paper()))
+    result = marked((REPAIRED | AS_IT_IS)[name](Paper()), limits=Limits())
     assert result.lost == {}
     assert bool(result.repairs) == (name in REPAIRED), result.repairs
     nbformat.validate(json.loads(result.notebook))
