@@ -1,5 +1,6 @@
 """Installed outside the checkout, from a wheel and from a git URL, the commands work."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -83,5 +84,7 @@ def test_commands(origin, tmp_path):
     Paper().after("setup", *peeks).hand_in(tmp_path / "term", "ada")
     assert "1 graded" in run(abkit, "grade", cwd=tmp_path / "term")
     graded = next(tmp_path.glob("term/autograded/ada/*/*.ipynb")).read_text()
-    assert "LEAK" not in graded and graded.count("PermissionError") == len(secrets) == 6
+    outputs = [output for cell in json.loads(graded)["cells"] for output in cell.get("outputs", [])]
+    refused = [output for output in outputs if "PermissionError" in str(output.get("traceback"))]
+    assert "LEAK" not in graded and len(refused) == len(secrets) == 6
     assert "2.1: right." in graded and list(tmp_path.glob("term/feedback/ada/*/*.html"))
