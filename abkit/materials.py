@@ -7,7 +7,7 @@ from abkit.errors import UserError
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries `course/`, `source/` and `release/` inside the package; a checkout, beside it.
 MATERIALS = PACKAGE / "_materials" if (PACKAGE / "_materials").is_dir() else PACKAGE.parent
-# What students install, and all of the package that a graded notebook can read.
+# What students install.
 STUDENT_KIT = ("__init__.py", "stats", "simulate", "data", "explorers", "workbook")
 CONFIG_FILE = "nbgrader_config.py"
 GUARD_FILE = "nbgrader_config.json"

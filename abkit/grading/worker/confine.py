@@ -29,6 +29,8 @@ _SYSTEM = """
     /usr/share/zoneinfo /etc/ld.so.cache /etc/localtime /etc/mime.types /dev/urandom /dev/zero
     /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
 """
+# `%autoreload` reads the source of every module that is loaded. These hold no key.
+_OWN_SOURCE = "errors.py materials.py grading/__init__.py grading/limits.py grading/worker"
 _ALLOWED_CALLS = """
     access alarm arch_prctl brk chdir clock_getres clock_gettime clock_nanosleep close close_range
     copy_file_range creat dup dup2 dup3 epoll_create epoll_create1 epoll_ctl epoll_pwait
@@ -59,7 +61,7 @@ def confine_server(scratch_root: Path, secrets: list[Path]) -> None:
     """Leave this process Python, the student kit and `scratch_root`, less anything in `secrets`."""
     if get_abi_version() < LANDLOCK_WITH_TRUNCATE:
         raise OSError("this kernel's Landlock is too old")
-    kit = [PACKAGE / part for part in STUDENT_KIT]
+    kit = [PACKAGE / part for part in (*STUDENT_KIT, *_OWN_SOURCE.split())]
     # Any copy of abkit, and the `_materials` inside it, may hold keys.
     site_folders = [*sys.path, *site.getsitepackages([sys.prefix, sys.base_prefix])]
     hidden = {path.resolve() for path in secrets}
