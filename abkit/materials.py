@@ -1,5 +1,6 @@
 """Where the lessons and the masters are: in the package, or in a course folder."""
 
+import sys
 from pathlib import Path
 
 from abkit.errors import UserError
@@ -45,3 +46,8 @@ def lessons(root: Path) -> dict[int, Path]:
 def reading(root: Path) -> list[Path]:
     """The lessons, and the pages that go with them, such as the glossary."""
     return [*lessons(root).values(), *sorted(root.glob("course/*.md"))]
+
+
+def library_folders() -> list[str]:
+    """Where this Python's installed libraries are."""
+    return [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]

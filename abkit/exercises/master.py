@@ -16,6 +16,11 @@ ROLES = ("prompt", "givens", "answer", "check", "prose", "rubric", "why")
 # Cells that students never receive. In a master each is a task cell of 0 points that is all mark
 # scheme, so that even an nbgrader with none of our configuration takes the text out.
 SECRET_ROLES = ("rubric", "why")
+# All that a released or a graded notebook says about itself.
+NOTEBOOK_METADATA = {
+    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
 _CELL_ID = re.compile(rf"ex-(\w+)-(\w+)(?:-({'|'.join(ROLES)})(?:-\d+)?)?")
 _MARKER = re.compile(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", re.MULTILINE)
 _REGION = re.compile(

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from abkit.exercises.master import Cell
+from abkit.exercises.master import NOTEBOOK_METADATA, Cell
 from abkit.grading.course import Assignment
 from abkit.grading.gradebook import Result
 from abkit.grading.restore import Notebook, Restored
@@ -15,10 +15,6 @@ from abkit.workbook.panel import part_line
 _ACTIVE_TEX = re.compile(
     r"\\(?=href|url|require|style|class|cssId|unicode|mml|bbox|data|[gex]?def|let|(re)?new|Declare)"
 )
-_METADATA = {
-    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
-    "language_info": {"name": "python"},
-}
 
 
 def inert(markdown: str) -> str:
@@ -51,7 +47,7 @@ def graded_notebook(assignment: Assignment, notebook: Notebook, run: Run, result
         cells.append(node)
         if master and master.id in rubrics:
             cells.append(_markdown(f"{master.id}-rubric", rubrics[master.id]))
-    document = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
+    document = {"cells": cells, "metadata": NOTEBOOK_METADATA, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(document).encode()
 
 

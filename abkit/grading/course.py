@@ -65,7 +65,7 @@ class Course:
         """The keys, the instructor's own among them."""
         return load_keys(self.root)
 
-    @property
+    @cached_property
     def limits(self) -> Limits:
         """What one submission may use."""
         limits = self.settings("limits", Limits)

@@ -13,8 +13,7 @@ def running_order(cells: list[Restored], keys: dict[str, Exercise]) -> tuple[lis
     order = [i for i, cell in enumerate(cells) if _runs(cell) or i in checks.values()]
     changed = []
     for exercise, check in checks.items():
-        near = [index for index in work_near(cells, check) if index in order]
-        if sequence := _as_it_ran(cells, near, check, keys[exercise]):
+        if sequence := _as_it_ran(cells, check, keys[exercise]):
             for slot, index in zip(sorted(map(order.index, sequence)), sequence, strict=True):
                 order[slot] = index
             changed.append(exercise)
@@ -44,13 +43,13 @@ def _runs(cell: Restored) -> bool:
     return cell.kind == "code" and cell.role != "check" and not is_stub(cell)
 
 
-def _as_it_ran(cells: list[Restored], near: list[int], check: int, key: Exercise) -> list[int]:
+def _as_it_ran(cells: list[Restored], check: int, key: Exercise) -> list[int]:
     """The cells and their check by execution count, where that could change the answer.
 
     Counts start again with each kernel, so they are trusted only within one exercise, and a cell
     whose count is above the check's is no evidence either way.
     """
-    checked = cells[check].ran or 0
+    near, checked = work_near(cells, check), cells[check].ran or 0
     ran = {index: cells[index].ran or 0 for index in near}
     before = sorted((i for i in near if i < check or 0 < ran[i] <= checked), key=ran.__getitem__)
     names = "|".join(part.name for part in key.parts)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import psutil
 
 from abkit.grading.limits import Limits
-from abkit.materials import PACKAGE
+from abkit.materials import PACKAGE, library_folders
 
 if TYPE_CHECKING:
     from abkit.grading.worker.steps import Step
@@ -54,10 +54,9 @@ def clean_environment(scratch: Path) -> dict[str, str]:
     """Environment variables for students' code: none of the instructor's but where things are."""
     places = ("HOME", "USERPROFILE", "XDG_CACHE_HOME", "MPLCONFIGDIR", "SYSTEMROOT")
     libraries = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-    installed = [p for p in sys.path if Path(p).name in ("site-packages", "dist-packages")]
     return {name: os.environ[name] for name in (*places, *libraries) if name in os.environ} | {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
-        "PYTHONPATH": os.pathsep.join([str(PACKAGE.parent), *installed]),
+        "PYTHONPATH": os.pathsep.join([str(PACKAGE.parent), *library_folders()]),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "PYTHONBREAKPOINT": "0",

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -89,31 +89,30 @@ def restore(assignment: Assignment, submission: Submission) -> Notebook:
         files = ", ".join(map(str, list(submission.files)[:5])) or "nothing"
         causes = [*faults.values(), *submission.passed_over]
         raise NotGradable("; ".join(causes) or f"it has no notebook, only {files}")
-    name = _choose(found, assignment)
+    attempted = {name: _attempted(notebook, assignment) for name, notebook in found.items()}
+    name = _choose(found, attempted, expected)
     repairs = list(submission.passed_over)
     if name != expected:
         repairs.append(f"{name} was recognised by its content")
     if others := [str(other) for other in found if other != name]:
         repairs.append(f"{name} was graded, and not {', '.join(others)}")
-    if not _attempted(found[name], assignment):
+    if not attempted[name]:
         repairs.append("no answer was attempted, so this may be the wrong file")
     return Notebook(found[name].cells, repairs + found[name].repairs, name.parent)
 
 
-def _choose(found: dict[Path, Notebook], assignment: Assignment) -> Path:
-    counts = {name: _attempted(notebook, assignment) for name, notebook in found.items()}
-    fullest = [name for name, count in counts.items() if count == max(counts.values())]
+def _choose(found: dict[Path, Notebook], attempted: dict[Path, int], expected: Path) -> Path:
+    most = max(attempted.values())
+    fullest = [name for name, count in attempted.items() if count == most]
     if any(found[name].written != found[fullest[0]].written for name in fullest):
         names = " and ".join(map(str, fullest))
         raise NotGradable(f"{names} hold different answers; remove all but the one to grade")
-    expected = Path(assignment.master.name)
     return expected if expected in fullest else fullest[0]
 
 
 def _attempted(notebook: Notebook, assignment: Assignment) -> int:
     """How many exercises have work in their answer cells, or have a name set in some other cell."""
-    work, code = notebook.work, "\n".join(notebook.written)
-    named = {k.id for k in assignment.keys.values() if any(binds(code, p.name) for p in k.parts)}
+    work, named = notebook.work, _named(notebook.written, assignment)
     return len(named | {c.exercise for c in assignment.cells if c.exercise and c.id in work})
 
 
@@ -125,7 +124,8 @@ def _restore_cells(assignment: Assignment, saved: list[SavedCell]) -> Notebook:
     known = {cell.master.id for cell in cells if cell.master}
     cells = _find_code_answers(cells, [m for m in masters if m.id not in known], assignment)
     exercises = {cell.id for cell in masters if cell.exercise}
-    if not (known | {cell.id for cell in saved}) & exercises and _answered(saved, assignment) < 2:
+    has_our_ids = (known | {cell.id for cell in saved}) & exercises
+    if not has_our_ids and len(_named((cell.source for cell in saved), assignment)) < 2:
         raise NotGradable(f"is not a copy of {assignment.name}")
     repairs = _describe_repairs(cells, saved, by_id)
     cells, missing = _put_back(list(_with_own_checks(cells, masters)), masters)
@@ -134,10 +134,10 @@ def _restore_cells(assignment: Assignment, saved: list[SavedCell]) -> Notebook:
     return Notebook(_gather_prose(cells, repairs), repairs)
 
 
-def _answered(saved: list[SavedCell], assignment: Assignment) -> int:
-    """How many exercises have a name that the notebook sets."""
-    code = "\n".join(cell.source for cell in saved)
-    return sum(any(binds(code, p.name) for p in key.parts) for key in assignment.keys.values())
+def _named(sources: Iterable[str], assignment: Assignment) -> set[str]:
+    """The exercises that have a name which these cells set."""
+    code = "\n".join(sources)
+    return {k.id for k in assignment.keys.values() if any(binds(code, p.name) for p in k.parts)}
 
 
 def _text(kind: str, source: str) -> tuple[str, ...]:

@@ -44,6 +44,17 @@ def run_notebook(session: Session, notebook: Notebook, keys: dict[str, Exercise]
     _carry_out(session, run, list(_first_pass(cells, keys, run)), keys)
     _go_back(session, run, cells, keys)
     _try_hidden_cases(session, run, keys)
+    _account_for_errors(run, cells, keys)
+    for exercise, check in last_checks(cells).items():
+        entries = [run.answers[exercise]["parts"].get(part.name) for part in keys[exercise].parts]
+        # Names that another exercise's code happened to set are not a learner's working.
+        incomplete = any(map(_is_missing, entries))
+        run.answers[exercise]["stray"] = incomplete and not work_near(cells, check)
+    return run
+
+
+def _account_for_errors(run: Run, cells: list[Restored], keys: dict[str, Exercise]) -> None:
+    """Report each cell that was stopped, cut or failed here, and what that did to the answers."""
     for index, report in run.reports.items():
         if report.stopped:
             run.repairs.append(f"{_name(cells, index)} was given up: {report.stopped}")
@@ -58,13 +69,6 @@ def run_notebook(session: Session, notebook: Notebook, keys: dict[str, Exercise]
     run.doubts = in_doubt(errors, run.answers)
     if run.doubts:
         run.repairs.append(f"a person should look at {', '.join(run.doubts)}, which could not run")
-    for exercise, check in last_checks(cells).items():
-        entries = [run.answers[exercise]["parts"].get(part.name) for part in keys[exercise].parts]
-        # Names that another exercise's code happened to set are not a learner's working.
-        run.answers[exercise]["stray"] = any(map(_is_missing, entries)) and not work_near(
-            cells, check
-        )
-    return run
 
 
 # A step, with the position of its cell or the exercise that it reads.
@@ -120,9 +124,9 @@ def _entry(report: Report) -> Plain:
 def _is_missing(entry: Plain) -> bool:
     if not isinstance(entry, dict):
         return True
-    value = entry.get("value")
-    error = raised(value[0]) if isinstance(value, list) and value else None
-    return (value is None and "borrowed" not in entry) or (error or "").startswith(_OF_THE_ORDER)
+    if results := results_in(entry):
+        return (raised(results[0]) or "").startswith(_OF_THE_ORDER)
+    return entry.get("value") is None and "borrowed" not in entry
 
 
 def _missing(run: Run, keys: dict[str, Exercise]) -> list[tuple[str, Plain]]:

@@ -9,7 +9,7 @@ from nbgrader.preprocessors import ClearSolutions, SaveCells
 
 from abkit.errors import UserError
 from abkit.exercises import Function
-from abkit.exercises.master import SECRET_ROLES, to_cell
+from abkit.exercises.master import NOTEBOOK_METADATA, SECRET_ROLES, to_cell
 from abkit.grading.course import Assignment
 from abkit.workbook.history import binds
 
@@ -23,7 +23,7 @@ def blank_notebook(assignment: Assignment) -> Any:
     config = assignment.course.config
     notebook = nbformat.read(assignment.master, 4)
     notebook.cells = [raw for raw in notebook.cells if to_cell(raw).role not in SECRET_ROLES]
-    notebook.metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
+    notebook.metadata = nbformat.from_dict(NOTEBOOK_METADATA)
     for raw, cell in zip(notebook.cells, cells, strict=True):
         raw.metadata = {name: raw.metadata[name] for name in _KEPT_METADATA if name in raw.metadata}
         if cell.solution:
@@ -39,9 +39,6 @@ def blank_notebook(assignment: Assignment) -> Any:
     except (RuntimeError, ValueError, nbformat.ValidationError) as error:
         raise UserError(f"{assignment.master.name}: {str(error).splitlines()[0]}") from error
     return notebook
-
-
-_KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
 class _Stubs(ClearSolutions):

@@ -20,7 +20,7 @@ from pathlib import Path
 import pyseccomp as seccomp
 from py_landlock import AccessFs, Landlock, get_abi_version
 
-from abkit.materials import PACKAGE, STUDENT_KIT
+from abkit.materials import PACKAGE, STUDENT_KIT, library_folders
 
 LANDLOCK_WITH_TRUNCATE = 3  # Linux 6.2
 LANDLOCK_WITH_SIGNALS = 6  # Linux 6.12
@@ -104,7 +104,7 @@ def _readable_roots() -> set[Path]:
     prefixes = (sys.prefix, sys.base_prefix)
     parts = ("bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo")
     paths = [Path(prefix, part) for prefix in prefixes for part in parts]
-    paths += [Path(p) for p in sys.path if Path(p).name in ("site-packages", "dist-packages")]
+    paths += map(Path, library_folders())
     return {path.resolve() for path in [*paths, *map(Path, _SYSTEM.split())] if path.exists()}
 
 
