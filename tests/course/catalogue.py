@@ -1,11 +1,13 @@
 """The course's contents, laid out for the tests."""
 
 import re
+from functools import cache
 
 import pytest
 
-from abkit.exercises import load_keys
+from abkit.exercises import load_keys, mark
 from abkit.exercises.master import read_master
+from abkit.exercises.samples import reference_answer
 from abkit.materials import MATERIALS, lessons, masters
 
 KEYS = load_keys(None)
@@ -27,6 +29,19 @@ def each(keys):
 
 def each_level():
     return [pytest.param(int(name[5]), id=name[:6]) for name in MASTERS]
+
+
+def verdicts(exercise, who="", **values):
+    """Each part's verdict, when these values stand in for the right ones."""
+    answer = reference_answer(KEYS[exercise], who)
+    answer["parts"] |= {name: {"value": value} for name, value in values.items()}
+    return {part.name: part for part in mark(KEYS[exercise], answer).parts}
+
+
+@cache
+def draws(exercise):
+    """A personal exercise's givens and answers, for 1,000 students."""
+    return [KEYS[exercise].solved(f"student {n}") for n in range(1000)]
 
 
 def prose(path):

@@ -8,20 +8,12 @@ import pytest
 from scipy.stats import binom, norm
 
 from abkit import explorers, stats
-from abkit.exercises import mark
-from abkit.exercises.samples import reference_answer
 from abkit.workbook.personal import WORKED_EXAMPLE
-from tests.course.catalogue import KEYS, LESSONS, assert_quoted, master_of, prose
+from tests.course.catalogue import KEYS, LESSONS, assert_quoted, draws, master_of, prose, verdicts
 
 
 def verdict(exercise, name, value, who=WORKED_EXAMPLE, **others):
-    answer = reference_answer(KEYS[exercise], who)
-    answer["parts"] |= {part: {"value": v} for part, v in {name: value, **others}.items()}
-    return next(part for part in mark(KEYS[exercise], answer).parts if part.name == name)
-
-
-def draws(exercise):
-    return [KEYS[exercise].solved(f"student {n}") for n in range(1000)]
+    return verdicts(exercise, who, **{name: value}, **others)[name]
 
 
 @pytest.mark.parametrize(

@@ -1,34 +1,21 @@
 """Level 2's own values, its draws, and the figures that its prose quotes."""
 
 from collections import Counter
-from functools import cache
 
 import numpy as np
 import pytest
 from scipy import stats as sp
 
 from abkit import data, stats
-from abkit.exercises import Number, mark
+from abkit.exercises import Number
 from abkit.exercises.marking import bands
 from abkit.exercises.master import read_master
-from abkit.exercises.samples import mistaken_values, reference_answer
+from abkit.exercises.samples import mistaken_values
 from abkit.workbook.answers import example_arguments
 from abkit.workbook.givens.level2 import ticket_log
-from tests.course.catalogue import KEYS, LESSONS, assert_quoted, master_of, prose
+from tests.course.catalogue import KEYS, LESSONS, assert_quoted, draws, master_of, prose, verdicts
 
 SIMULATION = KEYS["2.12"].parts[0]
-
-
-def verdicts(exercise, who="", **values):
-    """Each part's verdict, when these values stand in for the right ones."""
-    answer = reference_answer(KEYS[exercise], who)
-    answer["parts"] |= {name: {"value": value} for name, value in values.items()}
-    return {part.name: part for part in mark(KEYS[exercise], answer).parts}
-
-
-@cache
-def draws(exercise):
-    return [KEYS[exercise].solved(f"student {n}") for n in range(1000)]
 
 
 def alarm_chance(rate, n, copies):

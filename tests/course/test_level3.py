@@ -8,26 +8,13 @@ import pytest
 from scipy import stats as sp
 
 from abkit import data, explorers, stats
-from abkit.exercises import mark
 from abkit.exercises.master import read_master
-from abkit.exercises.samples import reference_answer
 from abkit.workbook.answers import collect_function, example_arguments
-from tests.course.catalogue import KEYS, LESSONS, assert_quoted, master_of, prose
-
-
-def verdicts(exercise, **values):
-    """Each part's verdict, when these values stand in for the right ones."""
-    answer = reference_answer(KEYS[exercise])
-    answer["parts"] |= {name: {"value": value} for name, value in values.items()}
-    return {part.name: part for part in mark(KEYS[exercise], answer).parts}
+from tests.course.catalogue import KEYS, LESSONS, assert_quoted, draws, master_of, prose, verdicts
 
 
 def all_right(exercise, **values):
     return all(part.status == "right" for part in verdicts(exercise, **values).values())
-
-
-def draws(exercise):
-    return [KEYS[exercise].solved(f"student {n}") for n in range(1000)]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from abkit.exercises.master import read_master
 from abkit.exercises.samples import reference_answer
 from abkit.workbook.answers import collect
 from abkit.workbook.personal import WORKED_EXAMPLE
-from tests.course.catalogue import KEYS, LESSONS, assert_quoted, master_of
+from tests.course.catalogue import KEYS, LESSONS, assert_quoted, draws, master_of, verdicts
 
 LESSON, MASTER = LESSONS[4], master_of(4)
 DRIFT = 2.80
@@ -20,13 +20,7 @@ DRIFT = 2.80
 
 def verdict_on(exercise, **values):
     """The verdict on the last of `values`, with every other part right."""
-    answer = reference_answer(KEYS[exercise], WORKED_EXAMPLE)
-    answer["parts"].update({name: {"value": value} for name, value in values.items()})
-    return next(p for p in mark(KEYS[exercise], answer).parts if p.name == list(values)[-1])
-
-
-def draws(exercise):
-    return [KEYS[exercise].solved(f"student {n}") for n in range(1000)]
+    return verdicts(exercise, WORKED_EXAMPLE, **values)[list(values)[-1]]
 
 
 def worked(exercise, who=WORKED_EXAMPLE):
