@@ -22,7 +22,7 @@ lint: .venv/tools
 # Run after any change to a master or a key: release/ and the graded example are committed.
 release: .venv/course
 	$(BIN)/abkit release
-	$(BIN)/python -m tests.course.example
+	$(BIN)/python -m tests.curriculum.example
 
 site: .venv/tools
 	$(BIN)/abkit site

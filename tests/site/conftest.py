@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from abkit.materials import CONFIG_FILE, MATERIALS
-from tests.course.catalogue import master_of
+from tests.curriculum.catalogue import master_of
 from tests.site.built import full_site
 
 

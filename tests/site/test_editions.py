@@ -16,7 +16,7 @@ from abkit.materials import MATERIALS
 from abkit.site import build_site
 from abkit.site.contents import choose_sheets
 from abkit.site.publish import MANIFEST, publish
-from tests.course.catalogue import keys_of, master_of
+from tests.curriculum.catalogue import keys_of, master_of
 from tests.site.built import article, texts
 
 LEVEL_2 = "source/level2_application/level2_application.ipynb"

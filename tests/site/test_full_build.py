@@ -14,7 +14,15 @@ from abkit.exercises import Function
 from abkit.exercises.cells import read_master
 from abkit.materials import MATERIALS, reading
 from abkit.workbook.personal import WORKED_EXAMPLE
-from tests.course.catalogue import KEYS, LESSONS, MASTERS, each_level, keys_of, level_of, master_of
+from tests.curriculum.catalogue import (
+    KEYS,
+    LESSONS,
+    MASTERS,
+    each_level,
+    keys_of,
+    level_of,
+    master_of,
+)
 from tests.site.built import article, texts
 
 

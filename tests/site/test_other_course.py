@@ -14,7 +14,7 @@ from abkit.materials import CONFIG_FILE, MATERIALS
 from abkit.site import build_site
 from abkit.site.settings import FILE, Settings, read_settings, site_file
 from abkit.workbook.personal import WORKED_EXAMPLE
-from tests.course.catalogue import LESSONS
+from tests.curriculum.catalogue import LESSONS
 from tests.site.built import article, texts
 
 KEY = """

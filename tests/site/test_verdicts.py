@@ -15,7 +15,7 @@ from abkit.exercises.samples import mistaken_values, value_by
 from abkit.site.tables import answer_tables
 from abkit.workbook.panel import message_html
 from abkit.workbook.personal import WORKED_EXAMPLE
-from tests.course.catalogue import KEYS, each, verdicts
+from tests.curriculum.catalogue import KEYS, each, verdicts
 from tests.site.built import article
 
 ASKED = [key for key in KEYS.values() if not all(isinstance(p, Function) for p in key.parts)]
