@@ -1,7 +1,7 @@
 """`abkit grade` against stock nbgrader, on made-up submissions. Start-up and feedback are included.
 
 Arguments, to run a part: levels (1 to 5, models1 to models5), `ps1` for nbgrader's own sample,
-`large` for the class of 2,000, and `small` for one submission.
+`large` for the class of 2,000, and `small` for one submission. Level 2 also runs otter-grader.
 """
 
 import shutil
@@ -20,6 +20,7 @@ from abkit.classroom import made_up
 from abkit.classroom.folders import make_course
 from abkit.course import Course
 from abkit.materials import MATERIALS
+from tests.benchmarks import _otter
 
 CLASS, SAMPLE, LARGE_CLASS = 200, 10, 2000
 ABKIT, NBGRADER = ([sys.executable, "-m", name] for name in ("abkit", "nbgrader"))
@@ -100,23 +101,33 @@ def stock_start_up(root):
     return time.perf_counter() - start
 
 
+def otter_seconds(assignment, root):
+    """Seconds for the class, by one process and by two. Otter starts afresh for each submission."""
+    otter, students = _otter.install(root / "venv"), made_up.student_ids(SAMPLE)
+    return [
+        CLASS * _otter.time_otter(otter, assignment, root / str(n), students, n) for n in (1, 2)
+    ]
+
+
+def print_row(level, ours, peer, one, two):
+    times = "".join(f" {seconds:12.0f} {seconds / ours:5.0f}x" for seconds in (one, two))
+    print(f"{level:>7} {ours:7.1f} {peer:>6}{times}", flush=True)
+
+
 def main(arguments=()):
     parts = list(arguments) or [*"12345", *(f"models{n}" for n in "12345"), "ps1", "large", "small"]
-    print(
-        f"Seconds for a class of {CLASS}. Stock is its start-up plus {CLASS} times its cost of one."
-    )
-    print("  level   abkit   stock  ratio   stock x2  ratio")
+    print(f"Seconds for a class of {CLASS}. A peer's are scaled from {SAMPLE} submissions.")
+    print("  level   abkit   peer    1 process  ratio  2 processes  ratio")
     for level in (part for part in parts if part not in ("large", "small")):
         with tempfile.TemporaryDirectory() as folder:
             assignment = make_class(Path(folder, "ours"), level, CLASS)
             ours = time_abkit(assignment)[0]
             samples = [time_stock(assignment, Path(folder, f"stock{n}"), n) for n in (1, 2)]
             start_up = stock_start_up(Path(folder, "stock1"))
-            one, two = (start_up + (s - start_up) * CLASS / SAMPLE for s in samples)
-        print(
-            f"{level:>7} {ours:7.1f} {one:7.0f} {one / ours:5.0f}x {two:10.0f} {two / ours:5.0f}x",
-            flush=True,
-        )
+            stock = (start_up + (s - start_up) * CLASS / SAMPLE for s in samples)
+            print_row(level, ours, "stock", *stock)
+            if level == "2":
+                print_row(level, ours, "otter", *otter_seconds(assignment, Path(folder, "otter")))
     if "large" in parts:
         for size in (CLASS, LARGE_CLASS):
             with tempfile.TemporaryDirectory() as folder:
