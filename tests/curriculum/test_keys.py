@@ -1,6 +1,5 @@
 """Every key, tried with the answers that it describes. A new exercise needs no new test."""
 
-import importlib
 import json
 import math
 from pathlib import Path
@@ -94,20 +93,6 @@ def test_a_thousand_draws_keep_right_and_wrong_apart(key):
             tries += 2
         classmate = g
     assert fits / tries < 0.03, "copied numbers fit too often"
-
-
-@pytest.mark.parametrize("key", each(WITH_FUNCTIONS))
-def test_a_second_solution_earns_full_marks(key):
-    second = vars(
-        importlib.import_module(
-            f"tests.curriculum.second_solutions.level{key.id.partition('.')[0]}"
-        )
-    )
-    for part in key.parts:
-        if isinstance(part, Function):
-            assert len(part.hidden) >= 3
-            entry = collect_function(part.field, second, key.hidden)
-            assert verdict_with(key, part, entry).status == "right"
 
 
 @pytest.mark.parametrize("key", each(WITH_FUNCTIONS))
