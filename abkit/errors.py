@@ -2,4 +2,4 @@
 
 
 class UserError(Exception):
-    """Something the user can mend. The message names the cause, and what to do."""
+    """Something the user can fix. The message names the cause, and what to do."""

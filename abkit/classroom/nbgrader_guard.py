@@ -19,7 +19,7 @@ class StockStepsGuard(NotebookExporter):
     def __init__(self, *, parent: Any, **options: Any) -> None:
         ours = isinstance(parent, Autograde | GenerateAssignment | GenerateFeedback)
         if ours and Path(parent.coursedir.root, GUARD_FILE).exists():
-            message = f"{CONFIG_FILE} did not plug abkit in. Mend the error in it, shown above."
+            message = f"{CONFIG_FILE} did not plug abkit in. Fix the error in it, shown above."
             parent.log.error(message)
             raise NbGraderException(message)
         super().__init__(parent=parent, **options)

@@ -12,7 +12,7 @@ from abkit.course.support import files_beside, may_hold_solutions
 from abkit.errors import UserError
 from abkit.exercises import Exercise
 from abkit.exercises.catalogue import key_digest
-from abkit.exercises.cells import Cell
+from abkit.exercises.cells import Cell, checked_in
 from abkit.workbook.dataflow import imported_modules
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Assignment:
     def checked_in_draft(self) -> list[str]:
         """The exercises that it checks, or none while its master is not even a notebook yet."""
         try:
-            return [cell.exercise for cell in self.cells if cell.role == "check"]
+            return checked_in(self.cells)
         except UserError:
             return []
 
@@ -87,6 +87,7 @@ class Assignment:
         return {name: path for name, path in self._beside.items() if name not in secret}
 
     def _secret_but_for(self, code: str) -> list[Path]:
+        """The files that may hold solutions, given the `code` that has to run with the rest."""
         files = self._beside.items()
         return [
             name for name, path in files if may_hold_solutions(name, path, self.notebooks, code)
@@ -109,8 +110,7 @@ class Assignment:
         digest = hashlib.sha256(repr(self.cells).encode("utf-8", "replace"))
         for path in self.grading_files.values():
             digest.update(hashlib.sha256(path.read_bytes()).digest())
-        exercises = [cell.exercise for cell in self.cells if cell.role == "check"]
-        digest.update(key_digest(self.course.root, exercises).encode())
+        digest.update(key_digest(self.course.root, checked_in(self.cells)).encode())
         return digest.hexdigest()
 
     def folder(self, step: str, student: str) -> Path:

@@ -10,7 +10,7 @@ from traitlets.config import Config
 
 from abkit.course.abkit_toml import SETTINGS_FILE, read_settings
 from abkit.course.assignment import Assignment
-from abkit.course.settings import read_nbgrader_config
+from abkit.course.nbgrader_settings import read_nbgrader_config
 from abkit.errors import UserError
 from abkit.exercises import Exercise, load_keys
 from abkit.exercises.cells import read_master
@@ -53,9 +53,9 @@ class Course:
             released = sorted((self.root / "release" / name).glob("*.ipynb"))
             for path in released or [master]:
                 with suppress(UserError):  # a draft may not even be a notebook yet
-                    for exercise in dict.fromkeys(c.exercise for c in read_master(path) if c.role):
-                        key = (self.keys if released else load_keys(None)).get(exercise)
-                        keys |= {exercise: key} if key else {}
+                    known = self.keys if released else load_keys(None)
+                    exercises = (cell.exercise for cell in read_master(path))
+                    keys |= {e: known[e] for e in exercises if e in known}
         return list(keys.values())
 
     @cached_property

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from abkit.course.autotests import with_autotests
-from abkit.course.settings import markers_in
+from abkit.course.nbgrader_settings import markers_in
 from abkit.errors import UserError
 from abkit.exercises import Exercise, Function
-from abkit.exercises.cells import SECRET_ROLES, Cell, cell_id, to_cells
+from abkit.exercises.cells import SECRET_ROLES, Cell, cell_id, checked_in, to_cells
 from abkit.workbook.dataflow import binds
 
 if TYPE_CHECKING:
@@ -36,9 +36,9 @@ class Master:
     def document(self) -> Any:
         """The notebook's JSON."""
         config, document = self.course.config, _read(self.path)
-        about = document["metadata"]
-        language = about.get("kernelspec", {}).get("language")
-        language = language or about.get("language_info", {}).get("name") or "python"
+        metadata = document["metadata"]
+        language = metadata.get("kernelspec", {}).get("language")
+        language = language or metadata.get("language_info", {}).get("name") or "python"
         if language.casefold() != "python":
             raise UserError(
                 f"{self.path.name} is for a {language} kernel, and abkit runs only Python."
@@ -60,7 +60,7 @@ class Master:
             raise UserError(f"{self.path.name} cannot be used: {error}.") from error
         for cell in cells:
             try:
-                cell.with_stub(None)
+                cell.with_stub(None)  # fails if a BEGIN and an END do not match
             except ValueError as error:
                 raise UserError(f"{self.path.name}: the cell {cell.name} {error}.") from error
         assignment = self.path.parent.name
@@ -79,7 +79,7 @@ class Master:
     @cached_property
     def keys(self) -> dict[str, Exercise]:
         """The key of each exercise that has a `check` cell, in order."""
-        checked = [cell.exercise for cell in self.cells if cell.role == "check"]
+        checked = checked_in(self.cells)
         words = set(re.findall(r"\w+", " ".join(cell.source for cell in self.cells)))
         for exercise in checked:
             key = self.course.keys.get(exercise)
@@ -87,9 +87,9 @@ class Master:
                 raise UserError(f"{self.path.name} checks {exercise}, which has no key in keys/.")
             if checked.count(exercise) > 1:
                 raise UserError(f"{self.path.name} has two test cells for {exercise}.")
-            if strange := [part.name for part in key.parts if part.name not in words]:
+            if absent := [part.name for part in key.parts if part.name not in words]:
                 raise UserError(
-                    f"The key to {exercise} in {key.file.name} asks for `{strange[0]}`, which is"
+                    f"The key to {exercise} in {key.file.name} asks for `{absent[0]}`, which is"
                     f" nowhere in {self.path.name}. If that key is for another assignment, give it"
                     " a number of its own."
                 )

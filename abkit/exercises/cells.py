@@ -24,10 +24,12 @@ NOTEBOOK_METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
-# How the file of a notebook that abkit has graded ends, and none that stock nbgrader writes.
-NOTEBOOK_ENDING = json.dumps({"metadata": NOTEBOOK_METADATA, "nbformat": 4, "nbformat_minor": 5})[
-    1:
-]
+# The last characters of a notebook that abkit has graded. Stock nbgrader's never end like this.
+NOTEBOOK_ENDING = json.dumps(
+    {"metadata": NOTEBOOK_METADATA, "nbformat": 4, "nbformat_minor": 5}
+).removeprefix("{")
+# The name of the cell in which a student enters their ID.
+WHO = "who"
 CHECK_CALL = re.compile(r"""(?:^|; ?)check\( *["'](\w+\.\w+)["']""", re.MULTILINE)
 _CELL_ID = re.compile(rf"ex-(\w+)-(\w+)(?:-({'|'.join(ROLES)})(?:-\d+)?)?")
 
@@ -88,6 +90,16 @@ def cell_id(assignment: str, notebook: str, name: str) -> str:
     return name if notebook == assignment else f"{notebook}/{name}"
 
 
+def cell_name(exercise: str, role: str = "") -> str:
+    """The name of an exercise's prompt, `ex-2-1`, or of its cell in another role."""
+    return f"ex-{exercise.replace('.', '-')}-{role}".removesuffix("-")
+
+
+def checked_in(cells: list[Cell]) -> list[str]:
+    """The exercise of each `check` cell, in order."""
+    return [cell.exercise for cell in cells if cell.role == "check"]
+
+
 def to_cells(raw_cells: list[Any], markers: Markers = NBGRADER_MARKERS) -> list[Cell]:
     """Cells, from the way a notebook file holds them."""
     grade_ids = list(map(_grade_id, raw_cells))
@@ -113,8 +125,9 @@ def _grade_id(raw: Any) -> str:
 def _shows_roles(name: str, source: str) -> bool:
     """A plain nbgrader notebook may have an ID such as `ex-1-2` too, and mean nothing by it."""
     match = _CELL_ID.fullmatch(name)
-    ours = match is not None and match[3] in ("prose", *SECRET_ROLES)
-    return ours or "abkit.workbook" in source or (name[:3] == "ex-" and source[:6] == "check(")
+    has_our_role = match is not None and match[3] in ("prose", *SECRET_ROLES)
+    is_check = name.startswith("ex-") and source.startswith("check(")
+    return has_our_role or "abkit.workbook" in source or is_check
 
 
 def _to_cell(raw: Any, name: str, has_roles: bool, markers: Markers) -> Cell:
@@ -125,11 +138,17 @@ def _to_cell(raw: Any, name: str, has_roles: bool, markers: Markers) -> Cell:
     if role in SECRET_ROLES:
         source, nbgrader = markers.mark_scheme.unmarked(source).strip("\n"), {}
     graded = bool(nbgrader.get("grade") or nbgrader.get("task"))
-    points = float(nbgrader.get("points", 0)) if graded else 0
-    solution, task, locked = (bool(nbgrader.get(flag)) for flag in ("solution", "task", "locked"))
     return Cell(
-        *(name, raw["cell_type"], source, points, exercise, role),
-        *(graded, solution, task, locked),
+        id=name,
+        kind=raw["cell_type"],
+        source=source,
+        points=float(nbgrader.get("points", 0)) if graded else 0,
+        exercise=exercise,
+        role=role,
+        graded=graded,
+        solution=bool(nbgrader.get("solution")),
+        task=bool(nbgrader.get("task")),
+        locked=bool(nbgrader.get("locked")),
         name=name,
         attachments=raw.get("attachments") or {},
         markers=markers,

@@ -13,7 +13,9 @@ from typing import Any, Literal
 
 from abkit.workbook.forms import Field
 
-# How far a spelling is from a value: 0 is exact, then fine roundings, three figures, and a range.
+# A band's rank says how loosely it fits a value, and lower ranks are tried first. 0 is the exact
+# value, 1 to 3 are its roundings to six, five and four figures, `_COARSE` is three figures, and
+# `_LOOSE` is a tolerance.
 _COARSE, _LOOSE = 4, 9
 
 
@@ -80,16 +82,14 @@ class Number:
 
     def exact_band(self, answer: float) -> Band:
         """The first of `right_bands`, from the right answer alone. Most answers need no other."""
-        return Band(*_around(answer, 0), True, self.method and f"Right, by {self.method}.")
+        return Band(*_around(answer, 0), True, _right_by(self.method))
 
     def right_bands(self, g: Any) -> list[Band]:
         """The accepted ranges. Another method is named only when the digits single it out."""
         methods = [Method(self.method, self.solve), *self.also]
-        ranked = [
-            ranked_band
-            for m in methods
-            for ranked_band in self._bands(m.solve(g), True, m.name and f"Right, by {m.name}.")
-        ]
+        ranked: list[tuple[int, Band]] = []
+        for method in methods:
+            ranked += self._bands(method.solve(g), True, _right_by(method.name))
         return [band for _, band in sorted(ranked, key=lambda pair: min(pair[0], _COARSE))]
 
     def wrong_bands(self, g: Any) -> list[Band]:
@@ -109,7 +109,7 @@ class Number:
                 yield rank, Band(low, high, right, message, mistake)
 
     def _ranges(self, target: float) -> Iterator[tuple[int, tuple[float, float]]]:
-        """The spellings of a value, ranked from exact to loose."""
+        """The ranges that stand for a value, each with its rank."""
         yield 0, _around(target, 0)
         if self.within is not None:
             yield _LOOSE, _around(target, self.within)
@@ -208,6 +208,10 @@ class Choice:
         if (option := self.field.option(value)) is None:
             raise ValueError(f"{value!r} is not among the options of {self.name}")
         return option
+
+
+def _right_by(method: str) -> str:
+    return f"Right, by {method}." if method else ""
 
 
 def _around(target: float, tolerance: float) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from abkit.errors import UserError
+from abkit.files import write_whole
 from abkit.materials import private_folder
 from abkit.workbook.draws import Draw, StableGenerator
 from abkit.workbook.personal import WORKED_EXAMPLE
@@ -22,8 +23,8 @@ def course_secret(course: Path) -> str:
     """The text that the course's private draws rest on. It is made on first use."""
     path = private_folder(course) / "secret"
     if not path.exists():
-        path.touch(0o600)
-        path.write_text(secrets.token_hex(32))
+        write_whole(path, secrets.token_hex(32).encode())
+        path.chmod(0o600)
     return path.read_text()
 
 

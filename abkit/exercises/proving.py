@@ -85,12 +85,12 @@ def _same(value: Any, other: Any) -> bool:
     )
 
 
-def _methods(part: Number | Function) -> list[Method | Mistake]:
+def _other_methods(part: Number | Function) -> list[Method | Mistake]:
     return [*part.also, *part.mistakes]
 
 
 def _try_methods(part: Number, g: SimpleNamespace) -> None:
-    for method in _methods(part):
+    for method in _other_methods(part):
         try:
             float(method.solve(g))
         except Exception as error:
@@ -120,8 +120,8 @@ def _prove_number(part: Number, g: SimpleNamespace) -> None:
 
 
 def _prove_choice(part: Choice) -> None:
-    if strange := {*part.mistakes, *part.synonyms} - set(part.options):
-        raise ValueError(f"{min(strange)!r} is not an option of `{part.name}`")
+    if unknown := {*part.mistakes, *part.synonyms} - set(part.options):
+        raise ValueError(f"{min(unknown)!r} is not an option of `{part.name}`")
     for option, said in part.mistakes.items():
         if isinstance(said, str) or len(said) != 2:
             raise ValueError(f"in `{part.name}`, the mistake {option!r} needs a name and a message")
@@ -129,10 +129,10 @@ def _prove_choice(part: Choice) -> None:
 
 def _prove_function(key: Exercise, part: Function) -> None:
     part.results_of(part.solve)
-    for method in _methods(part):
+    for method in _other_methods(part):
         errors = [result for result in part.results_of(method.solve) if isinstance(result, Raised)]
-        broken = len(errors) > len(part.hidden) and errors[0].kind != "ValueError"
-        if typo := next((error for error in errors if broken or error.kind in _TYPOS), None):
+        never_works = len(errors) > len(part.hidden) and errors[0].kind != "ValueError"
+        if typo := next((e for e in errors if never_works or e.kind in _TYPOS), None):
             raise ValueError(f"in `{part.name}`, {method.name!r} stops with {typo}")
     for sound in part.also:
         if example_fault(part.field, part.results_of(sound.solve)[0]):

@@ -11,17 +11,16 @@ from abkit.classroom.feedback import feedback_page, write_feedback
 from abkit.classroom.filing import Receipt, receipts
 from abkit.classroom.lms.matching import MOODLE
 from abkit.classroom.lms.moodle import UPLOAD_ORDER, check_filing
-from abkit.classroom.releasing.kit import zipped
 from abkit.classroom.scores import Standing, graded_entries, standings
 from abkit.classroom.wording import counted, some
 from abkit.course import Assignment
 from abkit.errors import UserError
-from abkit.files import write_whole
+from abkit.files import write_whole, zipped
 from abkit.grading.gradebook import Book
 
 
 def zip_feedback(assignment: Assignment, book: Book, output: Path) -> list[str]:
-    """Bring the pages up to date, and zip those for current work. Gives what to tell."""
+    """Bring the pages up to date, and zip those for current work. Gives the lines to print."""
     check_filing(assignment, book)
     found, filed = standings(assignment, book), receipts(assignment, book)
     entries = graded_entries(found)
@@ -36,7 +35,8 @@ def zip_feedback(assignment: Assignment, book: Book, output: Path) -> list[str]:
         if standing.entry:
             receipt = _address(standing, standing.entry.student, filed)
             page = feedback_page(assignment, standing.entry.student).read_bytes()
-            files.update([_named(student, receipt, page)])
+            name, content = _named(student, receipt, page)
+            files[name] = content
             if from_lms and not receipt.prefix:
                 notes["not known to the LMS by a number, so send their pages yourself"] += [student]
             if not standing.final:

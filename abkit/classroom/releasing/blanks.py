@@ -18,7 +18,7 @@ _KEPT_METADATA = ("nbgrader", "tags")
 def blank_notebook(master: Master) -> Any:
     """The notebook with no solution, hidden test, rubric, explanation or output in it."""
     notebook = nbformat.v4.to_notebook_json(json.loads(json.dumps(master.document)))
-    pairs = [(raw, c) for raw, c in zip(notebook.cells, master.cells, strict=True)]
+    pairs = zip(notebook.cells, master.cells, strict=True)
     notebook.cells = [raw for raw, cell in pairs if cell.id in master.released]
     for raw, cell in zip(notebook.cells, master.handed_out, strict=True):
         raw.source = master.released[cell.id]

@@ -1,7 +1,6 @@
 """What students are handed for one assignment, as one zip in `handout/`."""
 
 import json
-import os
 import posixpath
 import re
 from collections.abc import Collection
@@ -11,10 +10,10 @@ from urllib.parse import unquote
 
 from abkit.classroom.lateness import Deadlines
 from abkit.classroom.pages import render
-from abkit.classroom.releasing.kit import write_kit, zipped
+from abkit.classroom.releasing.kit import write_kit
 from abkit.course import Assignment
 from abkit.exercises import Section
-from abkit.files import write_whole
+from abkit.files import write_whole, zipped
 from abkit.grading.gradebook import Book
 from abkit.materials import lessons, reading
 
@@ -23,14 +22,11 @@ _LINK = re.compile(r"\[([^\[\]]*)\]\(([^\s():#]+\.(?:ipynb|md))(#[^\s()]*)?\)")
 
 
 @dataclass(frozen=True)
-class Handout(os.PathLike[str]):
+class Handout:
     """The zip, and the names of the lessons that are not in it."""
 
     path: Path
     left_out: list[str]
-
-    def __fspath__(self) -> str:
-        return str(self.path)
 
 
 def write_handout(assignment: Assignment, book: Book) -> Handout:
@@ -66,18 +62,18 @@ def _later_lessons(assignment: Assignment) -> list[Path]:
     """Those past its level, and those of another track: `models2_x` is for `models` assignments."""
     root = assignment.course.root
     if re.match(r"[a-z]+\d+_", assignment.name):
-        reached = [_place(assignment.name)]
+        reached = [_track_and_level(assignment.name)]
     else:  # as far as its keys send students
         rereads = [key.reread for key in assignment.keys.values()]
-        reached = [_place(str(s.lesson)) for s in rereads if isinstance(s, Section)]
+        reached = [_track_and_level(str(s.lesson)) for s in rereads if isinstance(s, Section)]
     level = max((number for _, number in reached), default=0)
-    tracks = {_place(folder.name)[0] for folder in root.glob("source/*")}
+    tracks = {_track_and_level(folder.name)[0] for folder in root.glob("source/*")}
     other_tracks = tracks - {"", *(track for track, _ in reached)}
-    places = {path: _place(name) for name, path in lessons(root).items()}
+    places = {path: _track_and_level(name) for name, path in lessons(root).items()}
     return [path for path, (track, n) in places.items() if n > level or track in other_tracks]
 
 
-def _place(name: str) -> tuple[str, int]:
+def _track_and_level(name: str) -> tuple[str, int]:
     """The track and number in a name's first word. With no number it comes first, in no track."""
     word = re.match(r"([^\W\d_]*)(\d+)", name)
     return (word[1], int(word[2])) if word else ("", 0)

@@ -1,9 +1,7 @@
 """The student kit, as a wheel. It is written directly, so releasing needs no network or builder."""
 
 import hashlib
-import io
 import tempfile
-import zipfile
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -52,17 +50,6 @@ def write_kit(assignment: Assignment, folder: Path) -> Path:
     for path in earlier:
         path.unlink()
     return wheel
-
-
-def zipped(files: dict[str, bytes]) -> bytes:
-    """A zip that is the same whenever its files are."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return content.getvalue()
 
 
 def _files(assignment: Assignment) -> dict[str, bytes]:

@@ -75,18 +75,16 @@ def _graded(assignment: Assignment, files: dict[Path, bytes], runner: Runner) ->
 
 
 def _also_affected(assignment: Assignment) -> Iterator[Assignment]:
-    """Other assignments with a key that replaces a packaged one, or is in a file of this one's."""
+    """Other assignments that use the same key files, if they are released or were packaged."""
     course = assignment.course
     if not key_files(course.root / KEYS_FOLDER):
         return
     files = {key.file for key in assignment.keys.values() if not key.packaged}
     for other in course.assignments():
         is_released = (course.root / "release" / other.name).exists()
-        own = [
-            key for key in map(course.keys.get, other.checked_in_draft) if key and not key.packaged
-        ]
+        keys = filter(None, map(course.keys.get, other.checked_in_draft))
         affected = any(
-            key.file in files and (is_released or key.id in load_keys(None)) for key in own
+            key.file in files and (is_released or key.id in load_keys(None)) for key in keys
         )
         if affected and other.name != assignment.name:
             yield other

@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbgrader import api
+import sqlalchemy as sa
 from nbgrader.utils import compute_checksum
 
 from abkit.classroom.releasing.blanks import blank_notebook
 from abkit.classroom.releasing.numbers import numbers_fixed
 from abkit.classroom.releasing.proofs import prove_assignment
 from abkit.classroom.releasing.slips import check_masters
-from abkit.course import Assignment
+from abkit.course import Assignment, Master
 from abkit.files import write_whole
-from abkit.grading.cell_rows import cell_type
+from abkit.grading.cell_rows import cell_type, match_masters
 from abkit.grading.gradebook import Book
 from abkit.grading.process import Runner
-from abkit.grading.record import Recorder
+from abkit.grading.tables import TABLES
 
 
 def release(
@@ -35,8 +35,10 @@ def release(
     for path in folder.rglob("*"):
         if path.is_file() and path.relative_to(folder) not in files:
             path.unlink()
-    Recorder(book, assignment)
-    _save_sources(book, assignment, notebooks)
+    with book.transaction() as db:
+        _, rows = match_masters(db, book.course_id, assignment)
+        for master in assignment.notebooks:
+            _save_sources(db, rows[master.name][0], master, notebooks[master.name])
     return notes
 
 
@@ -47,18 +49,16 @@ def released_files(assignment: Assignment, notebooks: dict[str, Any]) -> dict[Pa
     return files | {name: f"{text}\n".encode() for name, text in texts.items()}
 
 
-def _save_sources(book: Book, assignment: Assignment, notebooks: dict[str, Any]) -> None:
+def _save_sources(db: sa.Connection, notebook_id: str, master: Master, released: Any) -> None:
     """Store what nbgrader's stock steps restore a notebook from, so they can use this gradebook."""
-    with book.session() as session:
-        query = session.query(api.Notebook).join(api.Assignment).filter_by(name=assignment.name)
-        stored = {notebook.name: notebook for notebook in query}
-        for master in assignment.notebooks:
-            notebook = notebooks[master.name]
-            stored[master.name].kernelspec = json.dumps(notebook.metadata.kernelspec)
-            pairs = zip(master.handed_out, notebook.cells, strict=True)
-            cells = {cell.name: (cell, node) for cell, node in pairs}
-            for row in stored[master.name].source_cells:
-                cell, node = cells[row.name]
-                node = nbformat.from_dict(node | ({} if cell.solution else {"source": cell.source}))
-                row.source, row.checksum = node.source, compute_checksum(node)
-                row.cell_type, row.locked = cell_type(cell), not cell.solution
+    kernelspec = json.dumps(released.metadata.kernelspec)
+    db.execute(TABLES["notebook"].update().filter_by(id=notebook_id), {"kernelspec": kernelspec})
+    sources = TABLES["source_cell"].update().filter_by(notebook_id=notebook_id)
+    for cell, node in zip(master.handed_out, released.cells, strict=True):
+        if cell.graded or cell.solution or cell.locked:
+            source = node.source if cell.solution else cell.source  # with its hidden tests
+            checksum = compute_checksum(nbformat.from_dict(node | {"source": source}))
+            row = {"cell_type": cell_type(cell), "locked": not cell.solution}
+            db.execute(
+                sources.filter_by(name=cell.name), row | {"source": source, "checksum": checksum}
+            )

@@ -8,7 +8,7 @@ from numbers import Real
 from abkit.course import Assignment, Master
 from abkit.errors import UserError
 from abkit.exercises import Exercise
-from abkit.exercises.cells import CHECK_CALL, ROLES, Cell
+from abkit.exercises.cells import CHECK_CALL, ROLES, Cell, cell_name, checked_in
 from abkit.exercises.proving import check_reference
 from abkit.workbook.dataflow import binds
 
@@ -40,8 +40,8 @@ def _check_numbering(assignment: Assignment) -> None:
 
 
 def _answer_code(cells: list[Cell]) -> dict[str, list[str]]:
-    checked = [cell.exercise for cell in cells if cell.role == "check"]
-    return {e: [c.worked for c in cells if (c.exercise, c.role) == (e, "answer")] for e in checked}
+    answers = [cell for cell in cells if cell.role == "answer"]
+    return {e: [cell.worked for cell in answers if cell.exercise == e] for e in checked_in(cells)}
 
 
 def _in_cell(cell: Cell, master: Master) -> Iterator[str]:
@@ -71,7 +71,7 @@ def _in_cell(cell: Cell, master: Master) -> Iterator[str]:
                 " tests in a test cell of their own, or hidden cases in the key"
             )
     elif cell.is_test and master.has_roles and (call := CHECK_CALL.search(cell.source)):
-        yield f"calls check, so its ID should be ex-{call[1].replace('.', '-')}-check"
+        yield f"calls check, so its ID should be {cell_name(call[1], 'check')}"
     if master.has_roles and cell.task and not cell.points:
         yield "is a task of 0 points. If it is a rubric, give it an ID like ex-6-1-rubric"
 
@@ -99,19 +99,16 @@ def _misquoted_givens(key: Exercise, master: Master) -> Iterator[str]:
     """A given that students are never told, while their prompt has another number much like it."""
     if callable(key.givens):
         return
-    prompt = [
-        n
-        for n in _numbers(c for c in master.handed_out if c.exercise == key.id and not c.solution)
-        if str(n) != key.id
-    ]
+    asked = [cell for cell in master.handed_out if cell.exercise == key.id and not cell.solution]
+    prompt = [number for number in _numbers(asked) if str(number) != key.id]
     told = _numbers(master.handed_out)
     check_reference(key)
     known = [float(v) for v in vars(key.solved()).values() if isinstance(v, Real)]
-    spare = [number for number in prompt if not any(_same(number, value) for value in known)]
+    unexplained = [number for number in prompt if not any(_same(number, value) for value in known)]
     for name, value in key.givens.items():
         is_round = isinstance(value, Real) and value and float(f"{value:.6g}") == value  # not 1/3
         if is_round and not any(_same(n, float(value)) for n in told):
-            for number in spare:
+            for number in unexplained:
                 alike = number.is_integer() == float(value).is_integer()
                 if alike and 0.5 <= number / abs(float(value)) <= 2:
                     yield (
