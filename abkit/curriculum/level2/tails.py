@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from scipy.special import ndtr
+import numpy as np
+from scipy.special import gammaln, ndtr
 
 from abkit import stats
 from abkit.exercises import Method, Mistake
@@ -19,10 +20,17 @@ def two_sided(z: float) -> float:
 
 @cache
 def fisher_pvalue(x_a: int, n_a: int, x_b: int, n_b: int) -> float:
-    """The two-sided p-value of Fisher's exact test."""
-    from scipy.stats import fisher_exact  # slow to import, and most marking never needs it
+    """The two-sided p-value of Fisher's exact test: the chance of a table no likelier than this.
 
-    return float(fisher_exact([[x_a, n_a - x_a], [x_b, n_b - x_b]]).pvalue)
+    SciPy's would import `scipy.stats`, which takes longer than marking a whole class.
+    """
+    total = x_a + x_b
+    in_a = np.arange(max(0, total - n_b), min(total, n_a) + 1)
+    cells = np.array([in_a, n_a - in_a, total - in_a, n_b - total + in_a])
+    log_chance = -gammaln(cells + 1).sum(axis=0)
+    chance = np.exp(log_chance - log_chance.max())
+    no_likelier = log_chance <= log_chance[in_a == x_a] + 1e-7  # a tie may differ by rounding
+    return float(chance[no_likelier].sum() / chance.sum())
 
 
 def corrected_tests(counts: Callable[[Any], Counts]) -> list[Method]:

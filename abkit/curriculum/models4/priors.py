@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from scipy.optimize import minimize_scalar
 from scipy.special import ndtr
 
 from abkit import data
@@ -31,6 +30,8 @@ def _tau(tests: pd.DataFrame) -> float:
 
 @cache
 def _likeliest_tau() -> float:
+    from scipy.optimize import minimize_scalar  # slow to import, and seldom needed
+
     def deviance(tau: float) -> float:
         variance = tau**2 + _past()["se"] ** 2
         return (np.log(variance) + _past()["lift"] ** 2 / variance).sum()
