@@ -21,7 +21,7 @@ def plug_in(config_file: str, config: Any) -> None:
     if "nbgrader.converters" not in sys.modules:  # an abkit command is only reading the settings
         return
     # Importing each of these wraps nbgrader's methods, once.
-    from abkit.classroom.plugin import api, converters, exchange, links  # noqa: F401
+    from abkit.classroom.plugin import api, converters, exchange, inbound  # noqa: F401
 
     if "nbgrader.server_extensions.formgrader" in sys.modules:
         from abkit.classroom.plugin import formgrader  # noqa: F401

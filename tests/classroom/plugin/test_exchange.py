@@ -1,15 +1,21 @@
 """nbgrader's own collecting and releasing, as Formgrader's buttons call them."""
 
 import os
+import shutil
+import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from nbgrader.apps import NbGraderAPI
 
+from abkit.classroom.plugin import inbound
 from abkit.course import Course
 from tests.classroom import term
 from tests.classroom.term import released, submit, tree, work, write
 from tests.papers import command
+
+INBOUND = Path("../exchange/abkit/inbound")
 
 
 @pytest.fixture
@@ -65,11 +71,56 @@ def test_a_time_that_a_person_gave_is_not_undone(abkit, api):
 
 def test_a_collection_that_fails_changes_no_later_one(api):
     submit("bo", "work", -1)
-    bad = write("../exchange/abkit/inbound/bo+quiz+no time+x/quiz.ipynb", "")
+    INBOUND.rename("../elsewhere")
     assert not api.collect("quiz")["success"]
-    bad.parent.rename("../elsewhere")
+    Path("../elsewhere").rename(INBOUND)
     assert filed_after_collect(api)["quiz.ipynb"] == b"work"
     assert api.get_submitted_students("quiz") == {"bo"}
+
+
+def test_rubbish_in_the_exchange_hides_nobodys_work(api):
+    submit("bo", "work", -1)
+    write(INBOUND / "bo+quiz+no time+x" / "quiz.ipynb", "")
+    write(INBOUND / "bo+quiz+2100-01-01+file", "")
+    os.mkfifo(INBOUND / "bo+quiz+2100-01-01+pipe")
+    (INBOUND / "bo+quiz+2100-01-01+link").symlink_to("nothing")
+    assert api.collect("quiz")["log"].count("not collected") == 4
+    assert tree("submitted")["bo/quiz/quiz.ipynb"] == b"work"
+
+
+@pytest.fixture
+def account(api, monkeypatch):
+    """The account that runs the tests stands for a student's, and the instructor has another."""
+    api.config.ExchangeCollect.check_owner = True
+    monkeypatch.setattr(os, "getuid", lambda: os.geteuid() + 1)
+    return INBOUND.owner()
+
+
+def test_work_under_a_classmates_name_is_not_collected(api, account):
+    submit(account, "own", 0)
+    submit("bo", "not by bo", 0)
+    assert f"not collected, as it was put there by {account}" in api.collect("quiz")["log"]
+    assert api.get_submitted_students("quiz") == {account}
+
+
+@pytest.mark.parametrize("changed", ["quiz.ipynb", "timestamp.txt", "data/new.csv"])
+def test_work_that_was_changed_in_the_exchange_has_that_time(api, account, monkeypatch, changed):
+    submit(account, "on time", -5)
+    [folder] = INBOUND.iterdir()
+    monkeypatch.setattr(inbound, "SECONDS_TO_SUBMIT", 0)
+    time.sleep(0.02)
+    os.utime(write(folder / changed, "late"), (0, 0))
+    assert "changed in the exchange" in api.collect("quiz")["log"]
+    filed = api.get_submitted_timestamp("quiz", account).replace(tzinfo=UTC)
+    assert abs(datetime.now(UTC) - filed) < timedelta(hours=1)
+
+
+def test_moving_the_exchange_makes_nobody_late(api, account, monkeypatch):
+    submit(account, "on time", -5)
+    [claimed] = [path.read_bytes() for path in INBOUND.glob("*/timestamp.txt")]
+    monkeypatch.setattr(inbound, "SECONDS_TO_SUBMIT", 0)
+    shutil.copytree(Path("../exchange").rename("../backup"), "../exchange")
+    assert filed_after_collect(api, account)["timestamp.txt"] == claimed
 
 
 def test_an_account_in_another_case_is_the_rosters_student(api):
@@ -134,7 +185,7 @@ def test_release_feedback_sends_the_current_page_or_none(abkit, api):
 def test_a_link_in_the_exchange_brings_in_none_of_the_instructors_files(api, course):
     for student in ("Ada", "bo"):
         submit(student, "own work", -1)
-    ada, bo = sorted(Path("../exchange/abkit/inbound").iterdir())
+    ada, bo = sorted(INBOUND.iterdir())
     write(bo / "data" / "own.csv", "own data")
     (bo / "key.py").symlink_to(course / "keys" / "quiz.py")
     (bo / "data" / "masters").symlink_to(course / "source")
