@@ -6,6 +6,7 @@ from pathlib import Path
 
 from abkit.classroom.lms.moodle import check_filing
 from abkit.classroom.lms.sheets import Sheet, as_text, csv_bytes
+from abkit.classroom.marking.explanations import Explanations
 from abkit.classroom.scores import STATUSES, Standing, comments, possible, standings
 from abkit.classroom.wording import points, some
 from abkit.course import Assignment
@@ -31,7 +32,7 @@ def export_plain(
         check_filing(assignment, book)
         found = [s for s in standings(assignment, book) if not only or s.person.id in only]
         rows += [_row(assignment, standing) for standing in found]
-        lines += summary(assignment, found)
+        lines += summary(assignment, book, found)
     # Without the byte-order mark, Excel garbles accents.
     write_whole(output, csv_bytes(Sheet(rows, 0, encoding="utf-8-sig")))
     return lines
@@ -59,7 +60,7 @@ def _iso(time: datetime | None) -> str:
     return f"{time:%Y-%m-%dT%H:%M:%S}Z" if time else ""
 
 
-def summary(assignment: Assignment, found: list[Standing]) -> Iterator[str]:
+def summary(assignment: Assignment, book: Book, found: list[Standing]) -> Iterator[str]:
     """How many grades there are, and who has none."""
     ids = {status: [s.person.id for s in found if s.status == status] for status in STATUSES}
     yield f"{assignment.name}: {len(ids.pop('graded'))} of {len(found)} students have a grade."
@@ -70,3 +71,6 @@ def summary(assignment: Assignment, found: list[Standing]) -> Iterator[str]:
         yield f"  {_DRAFT}: {some(drafts)}"
     if untimed := [s.person.id for s in found if s.final and s.lateness.days is None]:
         yield f"  late with no time, so no penalty: {some(untimed)}"
+    explanations = Explanations(assignment, book)
+    if early := [s.person.id for s in found if s.entry and explanations.to_revisit(s.entry)]:
+        yield f"  marked before a criterion was added, so revisit in `abkit mark`: {some(early)}"

@@ -57,7 +57,7 @@ def export_into(
         filled[target.index] = target
         found = {standing.person.id: standing for standing in standings(assignment, book)}
         theirs = {row: found[person.id] for row, person in rows.items() if person.id in found}
-        lines += summary(assignment, list(found.values()))
+        lines += summary(assignment, book, list(found.values()))
         lines += target.fill(theirs, overwrite)
         present = {person.id for person in rows.values()}
         if absent := [s for s, standing in found.items() if standing.final and s not in present]:

@@ -102,6 +102,10 @@ class Coursework:
         team = self._teams.get(student)
         return [self._roster.get(member) for member in (team.members if team else [student])]
 
+    def owners(self, text: str) -> set[str]:
+        """The students who have this text as an ID."""
+        return {person.id for person in self._roster.people.values() if text in person.ids}
+
     @property
     def scopes(self) -> list[str]:
         """The parts of the class that a marker can keep to, such as "section B" and "TA Kim"."""

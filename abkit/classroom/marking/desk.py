@@ -88,7 +88,8 @@ class Desk:
             except Conflict as conflict:
                 return _show(turn, student, "here") | {"refusal": str(conflict)}
             score = points(turn.sheet.marks[student].score or 0)
-            said = f"Saved the last mark: {score}, for {counted(len(draft.versions), 'answer')}."
+            most, count = points(turn.sheet.question.cell.points), len(draft.versions)
+            said = f"Saved the last mark: {score} of {most}, for {counted(count, 'answer')}."
             return _show(turn, student, "next") | {"said": said}
 
     def undo(self, marker: Marker, place: Place, batch: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from abkit.classroom.marking.rubric import Criterion
-from abkit.classroom.marking.tables import logged_marks, stored_rubric, transaction
+from abkit.classroom.marking.tables import ManualMark, logged_marks, stored_rubric, transaction
 from abkit.course import Assignment
 from abkit.exercises.cells import Cell
 from abkit.grading.gradebook import Book, Entry
@@ -29,15 +29,23 @@ class Explanations:
 
     def of(self, entry: Entry, cell: Cell) -> Explanation | None:
         """None if the criteria are held back, or if the score in the gradebook is not from them."""
-        rubric, grade = self._rubrics[cell.id], entry.marks[cell.id]
-        if rubric.held_back or grade.waiting or entry.student not in self._logged[cell.id]:
+        rubric, mark = self._rubrics[cell.id], self._mark(entry, cell.id)
+        if rubric.held_back or (ticks := mark.ticks) is None:
             return None
-        basis = entry.result.basis.get(cell.id, "")
-        mark = self._logged[cell.id][entry.student].as_it_stands(grade.manual, "", False, basis)
-        ticks = mark.ticks
-        if ticks is None or mark.score != rubric.score(mark.met, mark.adjustment, cell.points):
+        if mark.score != rubric.score(mark.met, mark.adjustment, cell.points):
             return None
         # Not meeting a deduction, or a remark of no points, is nothing to report.
         shown = [c for c in rubric.criteria if c.id in ticks and (ticks[c.id] or c.points > 0)]
         is_capped = not -0.005 < rubric.total(mark.met) + mark.adjustment < cell.points + 0.005
         return Explanation([(c, ticks[c.id]) for c in shown], mark.adjustment, is_capped)
+
+    def to_revisit(self, entry: Entry) -> list[str]:
+        """The cells whose marks were given before a criterion was added."""
+        rubrics = self._rubrics.items()
+        return [c for c, rubric in rubrics if rubric.added_since(self._mark(entry, c).ticks)]
+
+    def _mark(self, entry: Entry, cell: str) -> ManualMark:
+        grade, logged = entry.marks[cell], self._logged[cell].get(entry.student)
+        if grade.waiting or logged is None:
+            return ManualMark()
+        return logged.as_it_stands(grade.manual, "", False, entry.result.basis.get(cell, ""))

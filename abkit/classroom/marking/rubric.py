@@ -41,19 +41,24 @@ class Criterion:
 class Rubric:
     """`from_master` is what the master said when it was last read, before any edit on the page.
 
-    `issued` counts the IDs given so far, so that none is used twice.
+    `issued` counts the IDs given so far, so that none is used twice. Marks keep their ticks of the
+    criteria that are `removed`, which count again if one is put back.
     """
 
     criteria: tuple[Criterion, ...] = ()
     from_master: tuple[Criterion, ...] = ()
     issued: int = 0
     held_back: bool = False
+    removed: tuple[Criterion, ...] = ()
 
     @classmethod
     def from_dict(cls, row: dict[str, Any]) -> "Rubric":
         """The inverse of `dataclasses.asdict`."""
-        lists = {n: tuple(Criterion(**c) for c in row[n]) for n in ("criteria", "from_master")}
-        return cls(lists["criteria"], lists["from_master"], row["issued"], row["held_back"])
+        criteria, from_master, removed = (
+            tuple(Criterion(**c) for c in row.get(name, ()))
+            for name in ("criteria", "from_master", "removed")
+        )
+        return cls(criteria, from_master, row["issued"], row["held_back"], removed)
 
     def total(self, met: Collection[str]) -> float:
         """The points of the criteria that were met."""
@@ -72,18 +77,19 @@ class Rubric:
         return {criterion.id for criterion in self.criteria}
 
     def edited(self, criteria: Sequence[Criterion]) -> "Rubric":
-        """With these criteria. One whose ID is not ours is new."""
+        """With these criteria, and the others removed. One whose ID is not ours is new."""
         if len(criteria) > MOST_CRITERIA:
             raise UserError(f"A rubric can have at most {MOST_CRITERIA} criteria.")
         if not all(0 < len(c.text) <= MOST_CHARACTERS for c in criteria):
             raise UserError(
                 f"Each criterion needs a text, of up to {MOST_CHARACTERS:,} characters."
             )
-        unused, rubric = set(self._ids), replace(self, criteria=())
+        unused = {criterion.id: criterion for criterion in (*self.criteria, *self.removed)}
+        rubric = replace(self, criteria=())
         for criterion in criteria:
             rubric = rubric._with(criterion, is_new=criterion.id not in unused)
-            unused.discard(criterion.id)
-        return rubric
+            unused.pop(criterion.id, None)
+        return replace(rubric, removed=tuple(unused.values()))
 
     def following(self, master: Sequence[Criterion], in_use: Collection[str]) -> "Rubric":
         """With what has changed in the master. Edits on the page to anything else are kept.

@@ -21,6 +21,7 @@ from abkit.grading.autograded import earns, marker_note
 from abkit.grading.result import Review
 from abkit.grading.safe_html import SAFE_ATTRIBUTES, SAFE_TAGS, data_url, markdown_html
 from abkit.workbook.panel import part_line
+from abkit.workbook.personal import tidy_who
 
 MOST_SAVED_COMMENTS = 200
 _PICTURE = re.compile(r"pictures/[0-9a-f]{16}\.\w+")
@@ -57,6 +58,7 @@ def _rubric(turn: Turn) -> dict[str, Any]:
         "criteria": [
             vars(c) | {"html": criterion_html(c.text), "uses": uses[c.id]} for c in rubric.criteria
         ],
+        "removed": [vars(c) | {"uses": uses[c.id]} for c in rubric.removed],
     }
 
 
@@ -76,11 +78,13 @@ def _answer(turn: Turn, student: str) -> dict[str, Any]:
         question=question,
         labels=[p.label for s in together for p in work.people(s)] if turn.marker.names else [],
         count=len(together),
+        marker=turn.marker.name,
         open_with=turn.claimed.get(student),
         pieces=shown(_own_pieces(turn, student)),
         near=shown(near),
         whole=turn.marker.whole,
         review=review,
+        whose_numbers=_whose_numbers(turn, student),
         values=values,
         truth=markdown_html(marker_note(question.key, result)),
         test=result.tests.get(cell.id),
@@ -109,6 +113,20 @@ def _answer(turn: Turn, student: str) -> dict[str, Any]:
             "comment": start.comment,
         },
     }
+
+
+def _whose_numbers(turn: Turn, student: str) -> str:
+    """If private numbers are not the student's own: whose they are, in words that name nobody."""
+    work, question = turn.work, turn.sheet.question
+    verdict = work.results[student].verdicts.get(question.cell.exercise)
+    if not (verdict and verdict.who and question.key and question.key.private):
+        return ""
+    owners = work.owners(verdict.who)
+    if verdict.who == tidy_who(student) or owners & {p.id for p in work.people(student)}:
+        return ""
+    if owners:
+        return "These numbers were drawn from a classmate's ID. The report says whose."
+    return "These numbers were drawn from a text that is nobody's ID. The report shows it."
 
 
 def _choices(review: Review | None, most: float) -> list[dict[str, Any]]:

@@ -171,7 +171,8 @@ class Turn:
         if mark.score is None:
             return f"Someone changed the mark or the comment on {which} while you had it open."
         said = f", with the comment “{mark.comment}”" if mark.comment else ""
-        return f"{mark.marker} has given {which} {points(mark.score)} meanwhile{said}."
+        score = f"{points(mark.score)} of {points(self.sheet.question.cell.points)}"
+        return f"Meanwhile, {mark.marker} has given {which} {score}{said}."
 
     def undo(self, batch: str) -> list[str]:
         """Take back a save. Gives whose marks were put back."""

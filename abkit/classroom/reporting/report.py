@@ -6,6 +6,7 @@ from statistics import fmean, quantiles
 from typing import Any
 
 from abkit.classroom.lateness import Deadlines
+from abkit.classroom.marking.explanations import Explanations
 from abkit.classroom.pages import render
 from abkit.classroom.people import Person, words
 from abkit.classroom.reporting import analysis, charts
@@ -14,6 +15,7 @@ from abkit.classroom.roster import Roster
 from abkit.classroom.scores import STATUSES, Standing, graded_entries, possible, standings
 from abkit.classroom.teams import load_teams
 from abkit.course import Assignment
+from abkit.exercises.cells import Cell
 from abkit.files import write_whole
 from abkit.grading.gradebook import Book
 
@@ -44,6 +46,10 @@ def write_report(
     return path
 
 
+def _title(cell: Cell) -> str:
+    return f"{cell.exercise}{' (written)' * cell.by_person}" if cell.exercise else cell.id
+
+
 def _part(
     assignment: Assignment, book: Book, roster: Roster, found: list[Standing]
 ) -> dict[str, Any]:
@@ -55,8 +61,13 @@ def _part(
     settled = [item for item in items if item.share is not None]
     deadlines = Deadlines.load(assignment, book)
     untimed = [standing for standing in found if standing.lateness.days is None]
+    explanations = Explanations(assignment, book)
+    revisit = {s.person.id: explanations.to_revisit(s.entry) for s in found if s.entry}
     return {
         "name": assignment.name,
+        "titles": {cell.id: _title(cell) for cell in assignment.cells},
+        "revisit": revisit,
+        "to_revisit": [standing for standing in found if revisit.get(standing.person.id)],
         "possible": most,
         "deadlines": deadlines,
         "standings": found,

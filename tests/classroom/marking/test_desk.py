@@ -205,7 +205,7 @@ def test_formgraders_later_mark_wins_and_the_ticks_never_come_back(book):
     kim.edit(1, 1).edit(0.25, 1.75).open("ada")
     assert stored("ada") == 1 and "Met" not in feedback(book, "ada")
     assert kim.answer["start"]["met"] is None
-    assert "changed by Formgrader: 2, in place of 1 (ticked: 1)" in kim.answer["html"]
+    assert "changed by Formgrader: 2 of 2, in place of 1 of 2 (ticked: 1)" in kim.answer["html"]
 
 
 def test_a_rubric_change_rescores_and_an_addition_can_be_revisited(book):
@@ -221,6 +221,20 @@ def test_a_rubric_change_rescores_and_an_addition_can_be_revisited(book):
     with pytest.raises(UserError, match="Someone else has changed the rubric"):
         kim.edit(1, 1, 1)
     assert "rubric has changed" in kim.save("1").screen["refusal"]
+
+
+def test_a_criterion_that_is_put_back_has_its_ticks_and_the_rest_are_revisited(book, capsys):
+    kim = Tab(book).open("ada").save("12").open("di").save("1", "1.25")
+    both = [Criterion(c["id"], c["text"], 1) for c in kim.screen["rubric"]["criteria"]]
+    kim.edit(None, 1).open("eli").save("2")
+    assert [stored(student) for student in ("ada", "di", "eli")] == [1, 0.25, 1]
+    assert [(c["id"], c["uses"]) for c in kim.screen["rubric"]["removed"]] == [("1", 2)]
+    kim.desk.edit_rubric(kim.marker, kim.place, kim.screen["rubric"]["version"], both, False)
+    assert [stored(student) for student in ("ada", "di", "eli")] == [2, 1.25, 1]
+    assert "Met (1 point): names the unit" in feedback(book, "ada")
+    assert main(["export", "quiz", "--output", "grades.csv"]) == main(["report", "quiz"]) == 0
+    assert "so revisit in `abkit mark`: eli\n" in capsys.readouterr().out
+    assert "before a criterion was added (1) eli" in term.page_text("reports/quiz.html")
 
 
 def test_undo_goes_back_a_save_at_a_time_and_spares_the_marks_of_others(book):

@@ -162,12 +162,12 @@ def test_two_markers_at_once(browser, page, server):
         visit(kim, server, "ada"), visit(lee, server, "ada")
         assert "Kim has this answer open too" in text(lee, "answer")
         press(kim, "a Enter"), press(lee, "1 c N o Enter")
-        assert "Not saved. Kim has given this answer 2" in text(lee, "problem")
+        assert "Not saved. Meanwhile, Kim has given this answer 2 of 2" in text(lee, "problem")
         assert "Marked by Kim" in text(lee, "standing") and lee.input_value("#comment") == "No"
         assert press(lee, "Enter") and stored("ada") == 2
         assert press(lee, "y") and stored("ada") == 1
         history = visit(lee, server, "ada").locator("#history").text_content()
-        assert "marked by Lee: 1 (ticked: 1), “No”, in place of 2 (ticked: 1, 2)" in history
+        assert "by Lee: 1 of 2 (ticked: 1), “No”, in place of 2 of 2 (ticked: 1, 2)" in history
         press(visit(kim, server, "di"), "a Enter").click("header a")
         assert kim.locator("table").inner_text().split()[-4:] == ["2", "(1)", "1", "(1)"]
         assert kim.locator("thead").inner_text().split()[-2:] == ["Kim", "Lee"]
@@ -194,6 +194,11 @@ def test_a_rubric_changed_midway(browser, page, server):
         assert press(lee, "3 y") and stored("di") == 1
     assert "since a bare" in text(press(page, "r"), "answer")
     assert press(page, "3 Enter").locator("#finished").is_visible() and stored("ada") == 2
+    for score in 1.5, 2:  # remove the first criterion, and then put it back
+        press(page, "e").get_by_label("Remove").first.click()
+        page.get_by_role("button", name="Save the rubric").click()
+        page.locator("#editor").wait_for(state="hidden")
+        assert stored("ada") == score
 
 
 def test_a_resubmission_during_marking(page, server, runner):

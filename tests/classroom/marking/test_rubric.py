@@ -88,11 +88,21 @@ def test_a_criterion_that_leaves_the_master_stays_only_if_it_has_been_ticked():
     assert [(c.id, c.text) for c in followed.criteria] == [("2", WHY), ("3", "draws a plot")]
 
 
-def test_a_criterion_removed_on_the_page_stays_away_and_its_id_is_not_used_again():
+def test_a_criterion_removed_on_the_page_stays_away_until_it_is_put_back():
     first = Rubric().following(master((UNIT, 1), (WHY, 1)), ())
     shorter = first.edited(first.criteria[:1]).following(master((UNIT, 1), (f"{WHY} us", 1)), ())
     assert listed(shorter.criteria) == [(UNIT, 1)]
-    assert [c.id for c in shorter.edited(first.criteria).criteria] == ["1", "3"]
+    assert Rubric.from_dict(asdict(shorter)) == shorter and listed(shorter.removed) == [(WHY, 1)]
+    other = shorter.edited([*shorter.criteria, Criterion("", WHY, 1)])
+    assert [c.id for c in other.criteria] == ["1", "3"]
+    back = other.edited(first.criteria)
+    assert back.criteria == first.criteria and [c.id for c in back.removed] == ["3"]
+
+
+def test_a_rubric_that_was_stored_with_no_list_of_removals_opens():
+    criteria = [{"id": "1", "text": UNIT, "points": 1}]
+    row = {"criteria": criteria, "from_master": criteria, "issued": 1, "held_back": False}
+    assert Rubric.from_dict(row) == Rubric().following(master((UNIT, 1)), ())
 
 
 @pytest.mark.parametrize("text", ["", "nan", "inf", "1e9", "1/2", "two", "1.2.3"])

@@ -93,7 +93,7 @@ def test_the_page_says_why_an_automatic_mark_waits(abkit, course):
     abkit("report")
     with Book(Course(course)) as book:
         (review,) = book.entries("quiz")["ada"].result.reviews.values()
-    assert f"ex-6-1-check: {review.reason[:20]}" in term.page_text("reports/quiz.html")
+    assert f"6.1: {review.reason[:20]}" in term.page_text("reports/quiz.html")
 
 
 def test_the_page(abkit, course):

@@ -2,11 +2,12 @@
 
 import { $, points } from "./form.js";
 
-function addRow({ id, text, points, uses }) {
+function addRow({ id, text, points, uses, isRemoved = false }) {
   const row = $("row").content.firstChild.cloneNode(true);
   const [words, worth] = row.children;
   [row.dataset.id, words.value, worth.value] = [id, text, points];
-  row.querySelector("span").textContent = uses ? `(${uses} ticked)` : "";
+  row.querySelector("[type=checkbox]").checked = isRemoved;
+  row.querySelector("small").textContent = uses ? `ticked on ${uses} answer${uses > 1 ? "s" : ""}` : "";
   $("rows").append(row);
   showSum();
   return words;
@@ -22,10 +23,14 @@ function criteria() {
 }
 
 function showSum() {
+  for (const row of $("rows").children) {
+    const [words, worth] = row.children;
+    words.disabled = worth.disabled = Boolean(row.querySelector(":checked"));
+  }
   const each = criteria().map((criterion) => Number(criterion.points.replace(",", ".")) || 0);
   const sum = points(each.reduce((total, own) => total + Math.max(own, 0), 0));
   const most = $("sum").dataset.most;
-  $("sum").textContent = `They add up to ${sum} of ${most}.`;
+  $("sum").textContent = `The points add up to ${sum} of ${most}.`;
   if (Number(sum) > Number(most)) $("sum").append(` No answer gets more than ${most}.`);
 }
 
@@ -33,7 +38,9 @@ function showSum() {
 export function editRubric(rubric, save) {
   $("sum").dataset.most = points(rubric.points);
   $("rows").replaceChildren();
-  rubric.criteria.forEach(addRow);
+  const removed = rubric.removed.map((criterion) => ({ ...criterion, isRemoved: true }));
+  // IDs are given in order, so a criterion that is put back has its old digit.
+  [...rubric.criteria, ...removed].sort((a, b) => a.id - b.id).forEach(addRow);
   showSum();
   $("held-back").checked = rubric.heldBack;
   $("editor-problem").textContent = "";

@@ -26,7 +26,7 @@ export function show(screen, entered) {
       key.textContent = index < 9 ? index + 1 : "·";
       if (isChoice) text.textContent = option.text;
       else text.innerHTML = option.html; // cleaned by the server
-      worth.textContent = points(option.points);
+      worth.textContent = `${points(option.points)} pt`;
       return row;
     }),
   );
