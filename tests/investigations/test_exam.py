@@ -12,7 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from abkit.classroom.marking.desk import Desk, Place
+from abkit.classroom.marking.turn import Marker
 from abkit.classroom.releasing.kit import write_kit
+from abkit.classroom.releasing.numbers import numbers_fixed
 from abkit.course import Course
 from abkit.exercises import load_keys, mark
 from abkit.exercises.samples import reference_answer
@@ -40,10 +43,11 @@ def course(tmp_path, monkeypatch, abkit):
 def test_an_exam_is_released_sat_and_graded(abkit, course, tmp_path):
     students = ["ada", "bo", "cy", "di"]
     Path("roster.csv").write_text("\n".join(["id", *students]))
-    abkit("roster", "roster.csv")
     (private_folder(course) / "secret").write_text("the same on every run")
     abkit("exam", "final", "--difficulty", "medium", "hard")
-    abkit("release", "final")
+    assert "there is no roster" in abkit("release", "final", status=1)
+    abkit("roster", "roster.csv")
+    assert "spare" not in abkit("release", "final")
     keys = Course(course).assignment("final").keys
 
     # The handout has each student's own logs, and nothing that gives an answer.
@@ -85,6 +89,19 @@ def test_an_exam_is_released_sat_and_graded(abkit, course, tmp_path):
     credit = {s: [v.credit for v in e.result.verdicts.values()] for s, e in entries.items() if e}
     assert credit["ada"] == [1, 1] and credit["cy"] == [0, 0] and max(credit["bo"]) < 0.5
     assert {s: len(e.result.reviews) for s, e in entries.items() if e.result.reviews} == {"di": 2}
+
+    with Book(Course(course)) as book:
+        desk = Desk(Course(course), book)
+        for student, is_told in ("di", True), ("bo", False):
+            place = Place("final", "ex-final-1-prose", desk.coursework("final").answer_id(student))
+            html = desk.open(Marker("Kim"), place, "here")["answer"]["html"]
+            assert ("drawn from a classmate" in html) == is_told
+
+    Path("roster.csv").write_text("id\neli")
+    abkit("roster", "roster.csv")
+    final = Course(course).assignment("final")
+    with Book(final.course) as book, numbers_fixed(final, book, redraw=False) as [note]:
+        assert "may share a spare set: eli." in note
 
     # Right answers to the practice logs, which everyone can see, earn nothing under one's own ID.
     practice = replace(reference_answer(keys["final.2"], ""), who="bo")

@@ -1,15 +1,19 @@
 """Fix an assignment's private numbers at its first release."""
 
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from abkit.classroom.roster import Roster
+from abkit.classroom.wording import some
 from abkit.course import Assignment
 from abkit.errors import UserError
+from abkit.exercises.private import PrivateDraw
 from abkit.exercises.proving import naming
 from abkit.files import write_whole
 from abkit.grading.gradebook import Book
 from abkit.workbook.personal import tidy_who
+from abkit.workbook.variants import entry_name
 
 
 @contextmanager
@@ -32,7 +36,12 @@ def numbers_fixed(assignment: Assignment, book: Book, redraw: bool) -> Iterator[
                 " Restore .abkit/ from your backup. To draw new ones instead, pass --redraw."
             )
     before = {path: path.read_bytes() for draw in new for path in draw.files if path.exists()}
-    students = [tidy_who(student) for student in Roster.load(book).enrolled] if new else []
+    students = [tidy_who(student) for student in Roster.load(book).enrolled] if draws else []
+    if not students and any(assignment.keys[draw.exercise].own_numbers_only for draw in new):
+        raise UserError(
+            f"{assignment.name} gives each student numbers of their own, and there is no roster."
+            " Run `abkit roster FILE` first."
+        )
     try:
         for draw in new:
             with naming(assignment.keys[draw.exercise]):
@@ -42,8 +51,22 @@ def numbers_fixed(assignment: Assignment, book: Book, redraw: bool) -> Iterator[
             " If no student has them yet, pass --redraw."
             for draw in draws
             if draw not in new and draw.has_changed()
-        ]
+        ] + _on_spares(draws, students)
     except BaseException:
         for path in (path for draw in new for path in draw.files):
             write_whole(path, before[path]) if path in before else path.unlink(missing_ok=True)
         raise
+
+
+def _on_spares(draws: list[PrivateDraw], students: list[str]) -> list[str]:
+    """A note on those who joined the roster after the numbers were fixed, if there are any."""
+    later = set[str]()
+    for draw in draws:
+        with zipfile.ZipFile(draw.for_key) as variants:
+            names = set(variants.namelist())
+        later |= {student for student in students if entry_name(student) not in names}
+    note = (
+        "these joined after the numbers were drawn, and may share a spare set:"
+        f" {some(sorted(later))}. If none of them has the handout yet, pass --redraw."
+    )
+    return [note] if later else []
