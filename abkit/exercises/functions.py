@@ -8,7 +8,7 @@ from typing import Any
 from abkit.exercises.parts import Method, Mistake
 from abkit.workbook.forms import Field
 from abkit.workbook.reading import Arguments, call, example_arguments
-from abkit.workbook.values import Plain, Raised, agrees
+from abkit.workbook.values import MOST_CHARACTERS, Plain, Raised, agrees
 
 
 class Case:
@@ -70,6 +70,11 @@ class Function:
             error = next(filter(None, (self._unexpected(result) for result in results)), None)
             if error and solve is self.solve:
                 raise ValueError(f"the reference solution of {self.name} fails: {error}")
+            if solve is self.solve and _has_long_text(results):
+                raise ValueError(
+                    f"the reference solution of {self.name} returns a text of {MOST_CHARACTERS}"
+                    " characters or more, which is too long to compare. Use an assert"
+                )
             self._results[solve] = results
         return self._results[solve]
 
@@ -99,3 +104,10 @@ class Function:
     @cached_property
     def _results(self) -> dict[Callable[..., Any], list[Plain]]:
         return {}
+
+
+def _has_long_text(value: Plain) -> bool:
+    """Whether a text in it may have been cut, so that a wrong ending would go unseen."""
+    if isinstance(value, dict | list):
+        return any(map(_has_long_text, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and len(value) >= MOST_CHARACTERS

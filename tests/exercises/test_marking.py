@@ -177,3 +177,9 @@ def test_any_plain_data_can_be_marked(answer):
 def test_options_that_are_spelt_alike_stay_apart(options):
     key = Exercise("9.4", parts=[Choice("c", "", options, options[0])])
     assert [mark(key, Answer({"c": Value(option)})).credit for option in options] == [1, 0]
+
+
+def test_a_reference_whose_text_is_too_long_to_compare_is_refused():
+    part = Function("f", "", lambda n: {"text": "a" * n}, example="199", cases=[Case("long", 200)])
+    with pytest.raises(ValueError, match="too long to compare"):
+        part.results_of(part.solve)
