@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 
-from abkit.classroom.filing import Filer, Outcome, Receipt, open_filer
+from abkit.classroom.filing import Filer, FilingOutcome, Receipt, open_filer
 from abkit.classroom.lateness import Deadlines
 from abkit.classroom.lms.downloads import UNREADABLE, File, open_download
 from abkit.classroom.lms.lists import ClassList
-from abkit.classroom.lms.matching import Claim, Matcher, Matches, name_in
-from abkit.classroom.lms.worksheet import Status, Worksheet
+from abkit.classroom.lms.matching import Matched, Matcher, Origin, name_in
+from abkit.classroom.lms.worksheet import MoodleStatus, Worksheet
 from abkit.classroom.people import squash
 from abkit.classroom.roster import Roster
 from abkit.classroom.teams import Team, load_teams, possible_teams, save_teams, submission_ids
@@ -21,7 +21,7 @@ from abkit.errors import UserError
 from abkit.grading.gradebook import Book
 from abkit.grading.submission import MOST_FILES, RECEIPTS
 
-Files = list[tuple[File, Claim]]
+Files = list[tuple[File, Origin]]
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Collection:
     """How collecting went. `outcomes` and `notes` are by student or team."""
 
     assignment: str
-    outcomes: dict[str, Outcome]
+    outcomes: dict[str, FilingOutcome]
     notes: list[tuple[str, str]]
     unmatched: dict[Path, str] = field(default_factory=dict)
     teams: list[Team] = field(default_factory=list)
@@ -96,18 +96,18 @@ def collect(
     with open_download(source) as files, open_filer(assignment, book) as filer:
         if not files:
             raise UserError(f"{source} holds no files.")
-        owner = student and matcher.credited(_find(student, roster, teams))
-        matches = _match(files, assignment, matcher, owner)
-        done = Collection(assignment.name, filer.outcomes, filer.notes, matches.unmatched)
-        done.notes += matches.notes
-        done.teams = [teams[owner] for owner in sorted(matches.files) if owner in teams]
+        sole_owner = student and matcher.credited(_find(student, roster, teams))
+        matched = _match(files, assignment, matcher, sole_owner)
+        done = Collection(assignment.name, filer.outcomes, filer.notes, matched.unmatched)
+        done.notes += matched.notes
+        done.teams = [teams[owner] for owner in sorted(matched.files) if owner in teams]
         save_teams(assignment, book, map(moodle.addressed, done.teams) if moodle else done.teams)
-        for owner, theirs in sorted(matches.files.items()):
+        for owner, theirs in sorted(matched.files.items()):
             members = teams[owner].members if owner in teams else [owner]
-            status = _shared([statuses[member] for member in members if member in statuses])
+            status = _team_status([statuses[member] for member in members if member in statuses])
             _file(filer, done, folders.get(owner, owner), theirs, status, by_hand=bool(student))
         _withdraw_copies(filer, done.teams)
-    _review(assignment, book, roster, done, statuses)
+    _add_notes(assignment, book, roster, done, statuses)
     if student:
         done.missing = []
     return done
@@ -122,25 +122,25 @@ def _find(text: str, roster: Roster, teams: dict[str, Team]) -> str:
 
 def _match(
     files: list[File], assignment: Assignment, matcher: Matcher, owner: str | None
-) -> Matches:
+) -> Matched:
     links = {file.path: "it is a link, which is never followed" for file in files if not file.open}
     files = [file for file in files if file.open]
     if owner:
-        theirs = [(file, Claim(frozenset([owner]), file.path)) for file in files]
-        matches = Matches({owner: theirs} if theirs else {})
+        theirs = [(file, Origin(frozenset([owner]), file.path)) for file in files]
+        matched = Matched({owner: theirs} if theirs else {})
     else:
-        matches = matcher.match(files, assignment.name)
-    matches.unmatched |= links
-    return matches
+        matched = matcher.match(files, assignment.name)
+    matched.unmatched |= links
+    return matched
 
 
-def _shared(statuses: list[Status]) -> Status:
+def _team_status(statuses: list[MoodleStatus]) -> MoodleStatus:
     """A team is late only if all its members are, as one may have an extension."""
-    return min(statuses, key=lambda status: bool(status.late), default=Status())
+    return min(statuses, key=lambda status: bool(status.late), default=MoodleStatus())
 
 
 def _file(
-    filer: Filer, done: Collection, owner: str, files: Files, status: Status, *, by_hand: bool
+    filer: Filer, done: Collection, owner: str, files: Files, status: MoodleStatus, *, by_hand: bool
 ) -> None:
     try:
         unpacked = _unpack(filer, owner, files)
@@ -149,11 +149,13 @@ def _file(
         done.unmatched[files[0][0].path] = f"{owner}'s files cannot be copied: {error}"
         return
     notebooks = sorted(path.name for path in unpacked.rglob("*.ipynb"))
-    claims = [claim for _, claim in files]
-    main = max(claims, key=lambda c: (c.name.suffix == ".ipynb", c.name.suffix == ".zip", c.serial))
+    origins = [origin for _, origin in files]
+    main = max(
+        origins, key=lambda o: (o.name.suffix == ".ipynb", o.name.suffix == ".zip", o.serial)
+    )
     receipt = Receipt(
         route="by hand" if by_hand else "download",
-        serial=max(claim.serial for claim in claims),
+        serial=max(origin.serial for origin in origins),
         late=main.late if status.late is None else status.late,
         draft=status.draft,
         prefix=main.prefix,
@@ -162,7 +164,7 @@ def _file(
     )
     if filer.file(owner, unpacked, receipt, insist=by_hand) in ("new", "resubmitted"):
         if not notebooks:
-            done.notes.append((owner, f"no notebook, only {some([c.name.name for c in claims])}"))
+            done.notes.append((owner, f"no notebook, only {some([o.name.name for o in origins])}"))
         elif len(notebooks) != len(filer.assignment.notebooks):
             done.notes.append((owner, f"its notebooks are: {some(notebooks)}"))
         if receipt.late:
@@ -180,36 +182,40 @@ def _withdraw_copies(filer: Filer, teams: list[Team]) -> None:
     for student in sorted({*filer.assignment.students()} - {*filer.outcomes}):
         own = filer.receipt(student)
         named_after = by_name.get(name_in(own.prefix)) if own.route == "download" else None
-        if (named_after and own.serial <= filer.receipt(named_after).serial) or (
-            student in team_of and own.digest == filer.receipt(team_of[student]).digest
-        ):
+        is_teams_upload = named_after and own.serial <= filer.receipt(named_after).serial
+        is_copy = student in team_of and own.digest == filer.receipt(team_of[student]).digest
+        if is_teams_upload or is_copy:
             note = f"this was a team's work; their copy is kept in {filer.set_aside(student)}"
             filer.notes.append((student, note))
 
 
-def _review(
-    assignment: Assignment, book: Book, roster: Roster, done: Collection, said: dict[str, Status]
+def _add_notes(
+    assignment: Assignment,
+    book: Book,
+    roster: Roster,
+    done: Collection,
+    statuses: dict[str, MoodleStatus],
 ) -> None:
     """Add who is missing, and what the instructor may not expect."""
     teams, deadlines = load_teams(assignment, book), Deadlines.load(assignment, book)
-    counts = submission_ids(assignment, roster, teams)
-    for student, status in said.items():
-        folder = counts.get(student, student)
+    folders = submission_ids(assignment, roster, teams)
+    for student, status in statuses.items():
+        folder = folders.get(student, student)
         if status.late is False and status.came and deadlines.lateness(folder, status.came).days:
             note = "late here, but not in Moodle; give any extension with `abkit late`"
             done.notes.append((student, note))
     for team in teams.values():
         for member in team.members:
-            if counts.get(member, team.id) != team.id and {member, team.id} & done.outcomes.keys():
+            if folders.get(member, team.id) != team.id and {member, team.id} & done.outcomes.keys():
                 done.notes.append((member, f"their own work counts for them, and not {team.id}'s"))
-    accounted = {*counts, *done.outcomes}
+    accounted = {*folders, *done.outcomes}
     done.missing = [roster.get(s).label for s in roster.enrolled if s not in accounted]
 
 
 def _unpack(filer: Filer, owner: str, files: Files) -> Path:
     folder = filer.scratch / owner
-    for file, claim in files:
-        file.copy_to(folder / _not_a_receipt(claim.name))
+    for file, origin in files:
+        file.copy_to(folder / _not_a_receipt(origin.name))
     for archive in [path for path in folder.rglob("*") if path.suffix.lower() == ".zip"]:
         _unzip(filer, owner, archive, folder)
     return folder

@@ -7,6 +7,7 @@ from itertools import cycle
 from pathlib import Path
 
 from abkit.classroom import made_up
+from abkit.classroom.enrolment import enrol
 from abkit.classroom.export import export_plain
 from abkit.classroom.feedback import write_feedback
 from abkit.classroom.folders import make_course
@@ -20,7 +21,6 @@ from abkit.classroom.marking_run import grade_class
 from abkit.classroom.releasing.handout import write_handout
 from abkit.classroom.releasing.release import release
 from abkit.classroom.reporting.report import write_report
-from abkit.classroom.roster import enrol
 from abkit.course import Assignment, Course
 from abkit.grading.gradebook import Book
 from abkit.grading.runners import open_runner
@@ -46,10 +46,11 @@ def run_demo(folder: Path, class_size: int, jobs: int) -> Iterator[str]:
             set_due(assignment, book, due)
             write_handout(assignment, book)
             is_last = assignment.name == assignments[-1].name
-            _hand_in(assignment, students, due, undecided=students[:2] * is_last)
-            yield from grade_class(
+            _hand_in(assignment, students, due, undecided=students[:2] if is_last else [])
+            tally = grade_class(
                 assignment, assignment.students(), runner, limits=course.limits, jobs=jobs
-            ).lines()
+            )
+            yield from tally.lines()
             if not is_last:
                 _mark_prose(assignment, book)
                 yield "  Its prose was then given made-up marks."
@@ -79,12 +80,12 @@ def _hand_in(
     assignment: Assignment, students: list[str], due: datetime, undecided: list[str]
 ) -> None:
     """Most hand in on time, and a few late. In a class of some size, one does not."""
-    luck = random.Random(assignment.name)
-    absent = luck.choice(students[1:]) if len(students) >= _ONE_MISSING_FROM else None
+    rng = random.Random(assignment.name)
+    absent = rng.choice(students[1:]) if len(students) >= _ONE_MISSING_FROM else None
     for student in students:
         if student != absent:
             made_up.submit(assignment, student, second_thoughts=student in undecided)
-            set_handed_in(assignment, student, due + timedelta(hours=luck.gauss(-30, 24)))
+            set_handed_in(assignment, student, due + timedelta(hours=rng.gauss(-30, 24)))
 
 
 def _mark_prose(assignment: Assignment, book: Book) -> None:
@@ -102,9 +103,9 @@ def _mark_prose(assignment: Assignment, book: Book) -> None:
 
 def _made_up_mark(sheet: MarkSheet, student: str, marker: str) -> ManualMark:
     cell, ticks = sheet.question.cell, None
-    luck = random.Random(batch := f"{student} {cell.id}")
+    rng = random.Random(batch := f"{student} {cell.id}")
     if cell.by_person:
-        ticks = {criterion.id: luck.random() < 0.7 for criterion in sheet.rubric.criteria}
+        ticks = {criterion.id: rng.random() < 0.7 for criterion in sheet.rubric.criteria}
         score = sheet.rubric.score([name for name in ticks if ticks[name]], 0, cell.points)
     else:
         score = round(cell.points * sheet.results[student].verdicts[cell.exercise].credit, 6)

@@ -19,7 +19,7 @@ from abkit.grading.pipeline import withdraw_stale
 from abkit.grading.submission import RECEIPTS
 
 EARLIER = Path(".abkit", "earlier")
-Outcome = Literal["new", "resubmitted", "unchanged", "older", "unreadable"]
+FilingOutcome = Literal["new", "resubmitted", "unchanged", "older", "unreadable"]
 Route = Literal["download", "exchange", "by hand"]
 _EXCHANGE_SECRET = RECEIPTS[1]
 
@@ -75,15 +75,17 @@ class Filer:
     assignment: Assignment
     receipts: dict[str, Receipt]
     scratch: Path
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    outcomes: dict[str, FilingOutcome] = field(default_factory=dict)
     notes: list[tuple[str, str]] = field(default_factory=list)
 
-    def file(self, student: str, unpacked: Path, new: Receipt, *, insist: bool = False) -> Outcome:
+    def file(
+        self, student: str, unpacked: Path, new: Receipt, *, insist: bool = False
+    ) -> FilingOutcome:
         """File a folder, unless newer work is there. With `insist`, it counts as the newest."""
         folder = self.assignment.folder("submitted", student)
         new = replace(new, digest=digest_of(unpacked), filed=to_stored(datetime.now(UTC)))
         old = self.receipt(student)
-        outcome: Outcome
+        outcome: FilingOutcome
         if not folder.exists():
             outcome = "new"
         elif new.digest == old.digest:
@@ -148,9 +150,9 @@ class Filer:
         """The same work again, of which the LMS may now say more."""
         if 0 < new.serial < old.serial or new.route == "by hand":
             return
-        said = {name: value for name, value in vars(new).items() if value not in (None, "")}
-        said |= {"serial": max(new.serial, old.serial), "filed": old.filed}
-        self.receipts[student] = replace(old, **said)
+        news = {name: value for name, value in vars(new).items() if value not in (None, "")}
+        news |= {"serial": max(new.serial, old.serial), "filed": old.filed}
+        self.receipts[student] = replace(old, **news)
         given_by_a_person = handed_in(self.assignment, student) not in (None, old.came)
         if new.came and new.route != "exchange" and not given_by_a_person:
             set_handed_in(self.assignment, student, new.came.replace(tzinfo=UTC))

@@ -1,4 +1,4 @@
-"""What `abkit late` does. Times are as they were typed, and each function gives what to tell."""
+"""What `abkit late` does. Each function takes times as typed, and gives the lines to print."""
 
 from datetime import datetime
 
@@ -44,10 +44,11 @@ def for_section(
     if extend_to:
         extend_section(assignment, book, section, _until(extend_to, deadlines))
     due = max(filter(None, [deadlines.due, section_due(assignment, book, section)]), default=None)
-    lines = [
-        _due(assignment, f"section {section} ({counted(len(people), 'student')})", deadlines, due)
-    ]
-    return lines + [_grade_again(assignment)] * bool(extend_to and assignment.students())
+    who = f"section {section} ({counted(len(people), 'student')})"
+    lines = [_due(assignment, who, deadlines, due)]
+    if extend_to and assignment.students():
+        lines.append(_grade_again(assignment))
+    return lines
 
 
 def _until(text: str, deadlines: Deadlines) -> datetime | None:

@@ -80,7 +80,9 @@ class Deadlines:
             own |= {r.student: r.until for r in db.execute(EXTENSIONS.select().filter_by(**ours))}
             sections = db.execute(SECTION_EXTENSIONS.select().filter_by(**ours)).all()
             flagged = set(db.scalars(sa.select(COLLECTED.c.student).filter_by(**ours, late=True)))
-        extensions = _spread(assignment, book, own, sections) if own or sections else {}
+        extensions = (
+            _by_student_and_folder(assignment, book, own, sections) if own or sections else {}
+        )
         policy = assignment.course.settings("late", Policy)
         return cls(policy, due, read_zone(zone) if zone else None, extensions, flagged)
 
@@ -105,9 +107,10 @@ class Deadlines:
         return Lateness(due, days, percent, f"{counted(days, 'day')} late")
 
 
-def _spread(
+def _by_student_and_folder(
     assignment: Assignment, book: Book, own: dict[str, datetime], sections: Sequence[Any]
 ) -> dict[str, datetime]:
+    """The latest date that applies to each: their own, their section's or a teammate's."""
     roster = Roster.load(book)
     given = [*own.items(), *((roster.get(student).id, until) for student, until in own.items())]
     for row in sections:

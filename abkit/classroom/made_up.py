@@ -46,36 +46,37 @@ def submit(assignment: Assignment, student: str, *, second_thoughts: bool = Fals
     for raw in notebook["cells"]:
         cell_id = raw["metadata"].get("nbgrader", {}).get("grade_id")
         raw["source"] = (answers | spoilt).get(cell_id, raw["source"])
-        raw |= {"outputs": [checks[cell_id]]} if cell_id in checks else {}
+        if cell_id in checks:
+            raw["outputs"] = [checks[cell_id]]
     path = assignment.folder("submitted", student) / assignment.master.name
     write_whole(path, json.dumps(notebook, indent=1).encode())
 
 
 def _answers(assignment: Assignment, student: str) -> Iterator[tuple[str, str]]:
     skill = random.Random(student).uniform(0.55, 0.98)
-    luck = random.Random(f"{student} {assignment.name}")
+    rng = random.Random(f"{student} {assignment.name}")
     for cell in assignment.handed_out:
         if not cell.solution:
             continue
         if not cell.exercise:
             yield cell.id, cell.worked.splitlines()[-1].replace(WORKED_EXAMPLE, student)
-        elif luck.random() < (1 - skill) / 4:
+        elif rng.random() < (1 - skill) / 4:
             continue  # left blank
         elif cell.kind == "markdown":
             yield cell.id, _prose(cell, skill, random.Random(f"{student} {cell.id}"))
-        elif luck.random() < skill or cell.exercise not in assignment.keys:
+        elif rng.random() < skill or cell.exercise not in assignment.keys:
             yield cell.id, cell.worked
         else:
-            yield cell.id, _with_a_mistake(cell, assignment.keys[cell.exercise], student, luck)
+            yield cell.id, _with_a_mistake(cell, assignment.keys[cell.exercise], student, rng)
 
 
-def _prose(cell: Cell, skill: float, luck: random.Random) -> str:
+def _prose(cell: Cell, skill: float, rng: random.Random) -> str:
     """Some of the model answer's sentences, and some padding."""
     sentences = re.split(r"(?<=[.?!])\s+(?=[A-Z*(])", cell.worked)
-    kept = [sentence for sentence in sentences if luck.random() < skill - 0.15]
-    if not kept or luck.random() > skill + 0.05:
-        return luck.choice(_GIVING_UP[: luck.randint(1, len(_GIVING_UP))])
-    return luck.choice(_OPENINGS) + " ".join(kept) + luck.choice(_CLOSINGS)
+    kept = [sentence for sentence in sentences if rng.random() < skill - 0.15]
+    if not kept or rng.random() > skill + 0.05:
+        return rng.choice(_GIVING_UP[: rng.randint(1, len(_GIVING_UP))])
+    return rng.choice(_OPENINGS) + " ".join(kept) + rng.choice(_CLOSINGS)
 
 
 def _second_thoughts(assignment: Assignment, student: str) -> tuple[dict[str, str], dict[str, Any]]:
@@ -98,10 +99,10 @@ def _known_mistakes(cell: Cell, key: Exercise, student: str) -> list[tuple[str, 
     return [(part.name, value) for part in parts for _, value in mistaken_values(part, g)]
 
 
-def _with_a_mistake(cell: Cell, key: Exercise, student: str, luck: random.Random) -> str:
+def _with_a_mistake(cell: Cell, key: Exercise, student: str, rng: random.Random) -> str:
     if known := _known_mistakes(cell, key, student):
         # The mistakes that a key lists first are the common ones.
-        name, value = known[min(luck.randrange(len(known)), luck.randrange(len(known)))]
+        name, value = known[min(rng.randrange(len(known)), rng.randrange(len(known)))]
         return f"{cell.worked}\n{name} = {value!r}"
-    right, wrong = luck.choice(_SLIPS)
+    right, wrong = rng.choice(_SLIPS)
     return wrong.join(cell.worked.rsplit(right, 1))

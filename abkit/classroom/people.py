@@ -62,6 +62,7 @@ def name_key(name: str) -> tuple[str, ...]:
     return tuple(sorted(words(name)))
 
 
+# The ways to know a person, from the most reliable down. Each gives the keys that stand for them.
 Keys = Callable[[Person], Iterable[Hashable]]
 _SURE: list[Keys] = [lambda p: [p.canvas_id], lambda p: [p.id.casefold()]]
 _LIKELY: list[Keys] = [
@@ -97,5 +98,7 @@ def _sole_holders(people: Sequence[Person], keys: Keys) -> dict[Hashable, int]:
 
 
 def _differ(one: Person, other: Person, *, emails: bool) -> bool:
-    both = [(one.canvas_id, other.canvas_id)] + [(one.email, other.email)] * emails
+    both = [(one.canvas_id, other.canvas_id)]
+    if emails:
+        both.append((one.email, other.email))
     return any(a and b and a.casefold() != b.casefold() for a, b in both)

@@ -1,9 +1,8 @@
 """The class, as the gradebook has it. A student's ID names their folders, so it never changes."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -11,9 +10,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import sqlalchemy as sa
 
 from abkit.classroom.people import Person, pair, squash
-from abkit.classroom.tables import ENROLMENTS, EXTENSIONS, TEAMS, transaction, upsert
-from abkit.classroom.wording import counted, some
-from abkit.course import Course
+from abkit.classroom.tables import ENROLMENTS, TEAMS, transaction
+from abkit.classroom.wording import some
 from abkit.errors import UserError
 from abkit.grading.gradebook import Book
 from abkit.grading.tables import TABLES
@@ -22,7 +20,6 @@ if TYPE_CHECKING:
     from abkit.classroom.lms.lists import ClassList
 
 _STUDENTS = TABLES["student"]
-_SAFE_ID = re.compile(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$))\w[\w.@'+-]{0,79}(?<!\.)")
 
 
 @dataclass(frozen=True)
@@ -64,9 +61,8 @@ class Roster:
 
     def get(self, student: str) -> Person:
         """A student, who may be known only by a folder in `submitted/`. Case does not count."""
-        return self.people.get(student) or self._in_any_case.get(
-            student.casefold(), Person(student)
-        )
+        found = self.people.get(student) or self._in_any_case.get(student.casefold())
+        return found or Person(student)
 
     def section(self, name: str) -> list[Person]:
         """The students in a section, which must have some."""
@@ -102,7 +98,7 @@ class Roster:
 def _person(row: Any) -> Person:
     """nbgrader's columns hold the name, so Formgrader can correct it. Ours adds its spelling."""
     name, stored = row.name or "", (row.first_name or "", row.last_name or "")
-    if _name_columns(name) != stored:
+    if name_columns(name) != stored:
         name = ", ".join(stored[::-1]) if "," in name and all(stored) else " ".join(stored).strip()
     return Person(
         row.id,
@@ -116,152 +112,11 @@ def _person(row: Any) -> Person:
     )
 
 
-def enrol(course: Course, book: Book, listed: "ClassList", *, whole: bool = False) -> list[str]:
-    """Add a list's students, or update them. If it is the `whole` class, the others have left."""
-    roster = Roster.load(book)
-    rows = _distinct(listed)
-    forgotten = _without_records(course, book, roster) if whole else set()
-    forgotten -= {person.id for person in rows.values()}
-    known = [person for person in roster.people.values() if person.id not in forgotten]
-    pairs = pair(list(rows.values()), known, by_name=False)
-    people = list(_with_ids(listed, rows, pairs, known))
-    ids = {person.id for person in people}
-    leavers = [person for person in known if whole and person.id not in ids]
-    _store(book, people, leavers, forgotten - ids)
-    new = len(ids - roster.people.keys())
-    kind = {"plain": "list", "Canvas": "Canvas gradebook", "Moodle": "Moodle worksheet"}[
-        listed.kind
-    ]
-    lines = [
-        f"Read {counted(len(ids), 'student')} from the {kind} {listed.path.name}: {new} new.",
-        f"  such as {some([person.label for person in people], 3)}",
-    ]
-    for field, noun in (("section", "section"), ("group", "group"), ("ta", "TA")):
-        if values := sorted({getattr(person, field) for person in rows.values()} - {""}):
-            lines.append(f"  {counted(len(values), noun)}: {some(values)}")
-    if listed.kind == "plain" and listed.ignored:
-        lines.append(f"  columns ignored: {some(listed.ignored)}")
-    given = list(rows.values())
-    if kept := [
-        f"{p.id} for {given[i].id}" for i, p in pairs.items() if given[i].id not in ("", p.id)
-    ]:
-        lines.append(f"Known already under another ID, which stays: {some(kept)}.")
-    if others := [student for student in roster.enrolled if student not in ids]:
-        fate = "have left the class" if whole else "stay in the class (--replace removes them)"
-        lines.append(f"Those not in this file {fate}: {some(others)}.")
-    return lines
-
-
-def _store(book: Book, people: list[Person], leavers: list[Person], forgotten: set[str]) -> None:
-    with transaction(book) as db:
-        for column in (ENROLMENTS.c.student, _STUDENTS.c.id):
-            db.execute(column.table.delete().where(column.in_(forgotten)))
-        spelt = dict(db.execute(sa.select(ENROLMENTS.c.student, ENROLMENTS.c.name)).all())
-        # A name that was corrected in Formgrader stays, until the list itself has a new one.
-        renamed = [p for p in people if p.name and p.name != spelt.get(p.id)]
-        spelt |= {person.id: person.name for person in renamed}
-        upsert(db, _STUDENTS, [_nbgrader_row(person) for person in people])
-        upsert(db, _STUDENTS, [_name_row(person) for person in renamed])
-        rows = [_our_row(p, True) for p in people] + [_our_row(p, False) for p in leavers]
-        upsert(db, ENROLMENTS, [row | {"name": spelt.get(row["student"], "")} for row in rows])
-
-
-def _without_records(course: Course, book: Book, roster: Roster) -> set[str]:
-    columns = (TABLES["submitted_assignment"].c.student_id, EXTENSIONS.c.student, TEAMS.c.members)
-    with transaction(book) as db:
-        cells = [cell for column in columns for cell in db.scalars(sa.select(column))]
-    cells += [path.name for path in course.root.glob("submitted/*")]
-    return roster.people.keys() - {roster.get(s).id for cell in cells for s in cell.splitlines()}
-
-
-def _distinct(listed: "ClassList") -> dict[int, Person]:
-    """A student in two sections may have two rows."""
-    rows_of = defaultdict(list)
-    for row, person in listed.people.items():
-        rows_of[replace(person, section="", group="", ta="")].append(row)
-    people = {}
-    for person, rows in rows_of.items():
-        sections, groups, tas = (
-            list(dict.fromkeys(filter(None, (getattr(listed.people[row], field) for row in rows))))
-            for field in ("section", "group", "ta")
-        )
-        if len(groups) > 1:
-            raise UserError(f"{listed.where(rows[-1])}: {person.label} is in two groups.")
-        people[rows[0]] = replace(
-            person, section=" and ".join(sections), group="".join(groups), ta="".join(tas[:1])
-        )
-    return people
-
-
-def _with_ids(
-    listed: "ClassList", rows: dict[int, Person], pairs: dict[int, Person], known: list[Person]
-) -> Iterator[Person]:
-    """Each row's student, joined to what is on record, under an ID that is theirs alone."""
-    holders = {person.id.casefold(): f"{person.label}, on the roster" for person in known}
-    mailboxes = Counter(p.email.partition("@")[0].casefold() for p in rows.values())
-    for index, (row, person) in enumerate(rows.items()):
-        if old := pairs.get(index):
-            aliases = dict.fromkeys([*old.aliases, person.id, *person.aliases])
-            yield Person(
-                old.id,
-                # Excel's plain CSV has a ? for each letter that it cannot hold.
-                "" if "?" in person.name and old.name else person.name,
-                person.email or old.email,
-                person.canvas_id or old.canvas_id,
-                tuple(alias for alias in aliases if alias not in ("", old.id)),
-                person.section if "section" in listed.columns else old.section,
-                person.group if "group" in listed.columns else old.group,
-                person.ta if "ta" in listed.columns else old.ta,
-            )
-            continue
-        student = person.id
-        if not student and person.canvas_id:
-            student = f"canvas-{person.canvas_id}"
-        elif not student and (listed.kind == "Moodle" or not listed.has_ids):
-            mailbox = person.email.partition("@")[0].casefold()
-            shared = mailboxes[mailbox] > 1 or mailbox in holders
-            student = person.email.casefold() if shared else mailbox
-        _check_id(student, listed.where(row), holders)
-        holders[student.casefold()] = f"row {row + 1}"
-        yield replace(person, id=student)
-
-
-def _check_id(student: str, where: str, holders: dict[str, str]) -> None:
-    if not student:
-        raise UserError(f"{where} has no ID. (An anonymous worksheet cannot be a roster.)")
-    if not _SAFE_ID.fullmatch(student):
-        raise UserError(
-            f"{where}: {student[:100]!r} cannot be an ID, as it has to name a folder. Use up to 80"
-            " letters, digits and . _ @ ' + -, and start with a letter or a digit."
-        )
-    if holder := holders.get(student.casefold()):
-        raise UserError(f"{where}: the ID {student} is also that of {holder}.")
-
-
 def without_markup(name: str) -> str:
     """Formgrader puts names in its page unescaped, and an LMS may let students name themselves."""
     return re.sub("[<>]", "", name)
 
 
-def _name_columns(name: str) -> tuple[str, ...]:
+def name_columns(name: str) -> tuple[str, ...]:
+    """A name as nbgrader stores it: the first name, and the last."""
     return tuple(map(without_markup, Person("", name).first_and_last))
-
-
-def _name_row(person: Person) -> dict[str, str]:
-    first, last = _name_columns(person.name)
-    return {"id": person.id, "first_name": first, "last_name": last}
-
-
-def _nbgrader_row(person: Person) -> dict[str, str | None]:
-    return {"id": person.id, "email": person.email or None, "lms_user_id": person.canvas_id or None}
-
-
-def _our_row(person: Person, enrolled: bool) -> dict[str, Any]:
-    return {
-        "student": person.id,
-        "aliases": "\n".join(person.aliases),
-        "enrolled": enrolled,
-        "section": person.section,
-        "group_name": person.group,
-        "ta": person.ta,
-    }

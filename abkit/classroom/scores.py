@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
-from typing import Literal
+from typing import Literal, get_args
 
 from abkit.classroom.filing import receipts
 from abkit.classroom.lateness import Deadlines, Lateness, handed_in
@@ -16,7 +16,7 @@ from abkit.grading.gradebook import Book, Entry
 from abkit.grading.pipeline import is_current
 
 Status = Literal["graded", "awaiting marks", "not graded", "missing"]
-STATUSES: tuple[Status, ...] = ("graded", "awaiting marks", "not graded", "missing")
+STATUSES: tuple[Status, ...] = get_args(Status)
 
 
 @dataclass(frozen=True)
@@ -105,9 +105,10 @@ def _standing(
         return Standing(Person(folder), "not graded", lateness, cause)
     lateness = deadlines.lateness(folder, entry.timestamp)
     score = score_of(assignment, entry, lateness)
-    status: Status = "awaiting marks" if score.waiting else "graded"
+    if not score.waiting:
+        return Standing(Person(folder), "graded", lateness, "", entry, score)
     note = f"{points(score.earned)} so far; to mark: {', '.join(score.waiting)}"
-    return Standing(Person(folder), status, lateness, note * bool(score.waiting), entry, score)
+    return Standing(Person(folder), "awaiting marks", lateness, note, entry, score)
 
 
 def graded_entries(found: list[Standing]) -> list[Entry]:
@@ -138,6 +139,6 @@ def under_way(course: Course, wanted: str | None) -> list[Assignment]:
 
 
 def comments(assignment: Assignment, entry: Entry) -> list[str]:
-    """What a person wrote in Formgrader, each comment under its exercise's number."""
+    """What markers wrote, each comment under its exercise's number."""
     cells = [cell for cell in assignment.cells if cell.id in entry.comments]
     return [f"{cell.exercise or cell.id}: {entry.comments[cell.id]}" for cell in cells]

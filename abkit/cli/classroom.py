@@ -77,7 +77,7 @@ def roster(args: Arguments) -> int:
     A plain list has the headings id, name and email, and may have section, group and TA. Run it
     again whenever the class changes.
     """
-    from abkit.classroom.roster import enrol
+    from abkit.classroom.enrolment import enrol
     from abkit.course import Course
     from abkit.grading.gradebook import Book
 

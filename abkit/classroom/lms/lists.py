@@ -95,7 +95,7 @@ class ClassList:
 
     @property
     def caveats(self) -> list[str]:
-        """What to tell of how the file was read. Only Unicode can be known from its bytes."""
+        """The lines to print on how the file was read. Only Unicode can be known from its bytes."""
         if self.sheet.encoding.startswith("utf"):
             return []
         return [
@@ -203,16 +203,13 @@ class ClassList:
         whole = self.cell(row, "name")
         if first and last:
             return f"{last}, {first}"
-        return (
-            f"{whole}, {first}"
-            if whole and first and first not in whole
-            else whole or last or first
-        )
+        if whole and first and first not in whole:
+            return f"{whole}, {first}"
+        return whole or last or first
 
     def _person(self, row: int) -> Person:
-        ids = list(
-            filter(None, (self._id(row, self.cell(row, name)) for name in _IDS[self.kind].split()))
-        )
+        cells = (self._id(row, self.cell(row, name)) for name in _IDS[self.kind].split())
+        ids = [text for text in cells if text]
         email = self.cell(row, "email").removeprefix("mailto:")
         if email and "@" not in email:
             raise UserError(f"{self.where(row)}: {email!r} is not an email address.")

@@ -11,12 +11,13 @@ from abkit.classroom.lms.downloads import File
 from abkit.classroom.people import Person, name_key, squash, words
 from abkit.classroom.teams import Team
 
-# A text entry or a link has no upload's number.
-_AFTER_NAME = (
-    r"(?P<late>_(?:LATE|late))?_(?P<user>\d{1,18})_"
-    r"(?:(?P<serial>\d{1,18})_|(?=(?:text|link)\.html$)))(?P<file>.+)"
+# Canvas names a file NAME_USER_SERIAL_FILE, with LATE before or after the name. A text entry or a
+# link has no serial number.
+_CANVAS = (
+    r"(?P<prefix>{name}(?P<late>_(?:LATE|late))?_(?P<user>\d{{1,18}})_"
+    r"(?:(?P<serial>\d{{1,18}})_|(?=(?:text|link)\.html$)))(?P<file>.+)"
 )
-_CANVAS = re.compile(r"(?P<prefix>(?P<early>LATE_)?(?P<name>\D*?|[^_]*)" + _AFTER_NAME)
+_CANVAS_STUDENT = re.compile(_CANVAS.format(name=r"(?P<late_first>LATE_)?(?P<name>\D*?|[^_]*)"))
 _CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_[A-Za-z\d]{5}_(\d+_|text\.html|link\.html)")
 MOODLE = re.compile(r"(?P<prefix>(?P<name>.*)_(?P<user>\d+)_assignsubmission_)[a-z]+_?(?P<file>.*)")
 _COPY_NUMBER = re.compile(r"(-\d\d?| ?\(\d+\))$")
@@ -24,10 +25,10 @@ _MOST_WORDS = 8
 
 
 @dataclass(frozen=True)
-class Claim:
+class Origin:
     """What a path says. `serial` rises with each upload to Canvas; `user` is an LMS's number.
 
-    `students` may be a team's ID. With none, `doubt` may say why.
+    `students` may be a team's ID. With none, `reason` may say why not.
     """
 
     students: frozenset[str]
@@ -37,15 +38,15 @@ class Claim:
     serial: int = 0
     late: bool | None = None
     prefix: str = ""
-    doubt: str = ""
+    reason: str = ""
     note: str = ""
 
 
 @dataclass
-class Matches:
+class Matched:
     """Each student's files, and why each of the rest is nobody's."""
 
-    files: dict[str, list[tuple[File, Claim]]] = field(default_factory=dict)
+    files: dict[str, list[tuple[File, Origin]]] = field(default_factory=dict)
     unmatched: dict[Path, str] = field(default_factory=dict)
     notes: list[tuple[str, str]] = field(default_factory=list)
 
@@ -88,50 +89,50 @@ class Matcher:
         """Whose submission a student's file is: their own, or their team's."""
         return self._team_of.get(student, student)
 
-    def match(self, files: Iterable[File], assignment: str) -> Matches:
+    def match(self, files: Iterable[File], assignment: str) -> Matched:
         """Sort files among the students and teams."""
-        claims = [(file, self._claim(file.path, assignment)) for file in files]
+        origins = [(file, self._origin(file.path, assignment)) for file in files]
         accounts = defaultdict(set)
-        for _, claim in claims:
-            if claim.user and len(claim.students) == 1:
-                accounts[claim.students, claim.lms].add(claim.user)
-        matches = Matches()
-        for file, claim in claims:
-            owners = frozenset(map(self.credited, claim.students))
-            if len(owners) == 1 and len(accounts[claim.students, claim.lms]) > 1:
-                matches.unmatched[file.path] = f"two {claim.lms} accounts have this name"
+        for _, origin in origins:
+            if origin.user and len(origin.students) == 1:
+                accounts[origin.students, origin.lms].add(origin.user)
+        matched = Matched()
+        for file, origin in origins:
+            owners = frozenset(map(self.credited, origin.students))
+            if len(owners) == 1 and len(accounts[origin.students, origin.lms]) > 1:
+                matched.unmatched[file.path] = f"two {origin.lms} accounts have this name"
             elif len(owners) == 1:
-                matches.files.setdefault(min(owners), []).append((file, claim))
-                if claim.note and owners == claim.students:
-                    matches.notes.append((min(owners), claim.note))
-            elif claim.note and not owners:
-                matches.notes.append((file.path.name, claim.note))
+                matched.files.setdefault(min(owners), []).append((file, origin))
+                if origin.note and owners == origin.students:
+                    matched.notes.append((min(owners), origin.note))
+            elif origin.note and not owners:
+                matched.notes.append((file.path.name, origin.note))
             else:
-                matches.unmatched[file.path] = claim.doubt or self._doubt(claim)
-        matches.notes = list(dict.fromkeys(matches.notes))
-        return matches
+                matched.unmatched[file.path] = origin.reason or self._why_unmatched(origin)
+        matched.notes = list(dict.fromkeys(matched.notes))
+        return matched
 
-    def _doubt(self, claim: Claim) -> str:
-        doubt = "no student on the roster fits"
-        if claim.students:
-            doubt = f"it could be {' or '.join(sorted(claim.students))}"
-        if claim.lms == "Moodle" and self._participants is None:
-            return f"{doubt}; give the grading worksheet with --worksheet"
-        if claim.lms == "Canvas":
-            return f"{doubt}; read a fresh Canvas gradebook with `abkit roster`"
-        return doubt
+    def _why_unmatched(self, origin: Origin) -> str:
+        reason = "no student on the roster fits"
+        if origin.students:
+            reason = f"it could be {' or '.join(sorted(origin.students))}"
+        if origin.lms == "Moodle" and self._participants is None:
+            return f"{reason}; give the grading worksheet with --worksheet"
+        if origin.lms == "Canvas":
+            return f"{reason}; read a fresh Canvas gradebook with `abkit roster`"
+        return reason
 
-    def _claim(self, path: Path, assignment: str) -> Claim:
+    def _origin(self, path: Path, assignment: str) -> Origin:
         for depth, part in enumerate(path.parts):
             if match := MOODLE.fullmatch(part):
                 return self._moodle(match, path.parts[depth + 1 :])
-        if claim := self._canvas_group(path.name):
-            return claim
-        if (match := _CANVAS.fullmatch(path.name)) and (claim := self._canvas(match)):
-            return claim
+        if origin := self._canvas_group(path.name):
+            return origin
+        if (match := _CANVAS_STUDENT.fullmatch(path.name)) and (origin := self._canvas(match)):
+            return origin
         if _CANVAS_ANONYMOUS.match(path.name):
-            doubt = "Canvas hides whose it is; turn off anonymous grading, and download it again"
-            return Claim(frozenset(), path, doubt=doubt)
+            reason = "Canvas hides whose it is; turn off anonymous grading, and download it again"
+            return Origin(frozenset(), path, reason=reason)
         parts = [*path.parts[:-1], _COPY_NUMBER.sub("", path.stem)]
         if match:  # its numbers may be Canvas's, which say nothing about a student's ID
             parts[-1] = f"{match['name']} {match['file']}"
@@ -140,13 +141,13 @@ class Matcher:
             named = [self._teams_named_in(part.replace(assignment, " ")) for part in parts]
         students = frozenset().union(*named)
         if not students and match:
-            return Claim(students, path, "Canvas")
+            return Origin(students, path, "Canvas")
         depth = next((i + 1 for i, found in enumerate(named[:-1]) if found), len(parts) - 1)
-        return Claim(students, Path(*path.parts[depth:]))
+        return Origin(students, Path(*path.parts[depth:]))
 
-    def _moodle(self, match: re.Match[str], rest: tuple[str, ...]) -> Claim:
+    def _moodle(self, match: re.Match[str], rest: tuple[str, ...]) -> Origin:
         """In a team's files, the number is the group's, and may also be some participant's."""
-        called, doubt = match["name"], ""
+        called, reason = match["name"], ""
         if teams := self._teams.get(squash(called)):
             students = {team.id for team in teams}
         elif self._participants is None:
@@ -154,7 +155,7 @@ class Matcher:
         elif person := self._participants.get(match["user"]):
             others = self._names.get(name_key(called), {person.id})
             students = {person.id} if person.id in others and alike(called, person.name) else set()
-            doubt = (
+            reason = (
                 f"participant {match['user']} in the worksheet is {person.label}; give this"
                 " assignment's own worksheet, with its Group column if teams handed in"
             )
@@ -162,40 +163,40 @@ class Matcher:
             students = set()
         name = Path(*rest) if rest else _visible(match["file"])
         prefix = f"{match['prefix']}file_"
-        return Claim(frozenset(students), name, "Moodle", match["user"], prefix=prefix, doubt=doubt)
+        return Origin(
+            frozenset(students), name, "Moodle", match["user"], prefix=prefix, reason=reason
+        )
 
-    def _canvas_group(self, name: str) -> Claim | None:
+    def _canvas_group(self, name: str) -> Origin | None:
         """Canvas gives a group's files its name, and the number of one member."""
         for gap in reversed(list(re.finditer("_", name))):
             called = name[: gap.start()]
             teams = self._teams.get(squash(called))
-            pattern = rf"(?P<prefix>(?P<early>)(?P<name>{re.escape(called)}){_AFTER_NAME}"
-            if teams and (match := re.fullmatch(pattern, name)):
+            if teams and (match := re.fullmatch(_CANVAS.format(name=re.escape(called)), name)):
                 sender = self._canvas_ids.get(match["user"])
                 if sender in self._sortable.get(squash(called), ()):
                     return None
                 theirs = {team.id for team in teams if sender in (None, *team.members)}
-                doubt = (
-                    f"{sender} is not in {teams[0].name}; read the groups again, and add --teams"
-                )
-                return replace(_from_canvas(match, theirs), user="", doubt=doubt * (not theirs))
+                found = replace(_from_canvas(match, theirs), user="")
+                why = f"{sender} is not in {teams[0].name}; read the groups again, and add --teams"
+                return found if theirs else replace(found, reason=why)
         return None
 
-    def _canvas(self, match: re.Match[str]) -> Claim | None:
+    def _canvas(self, match: re.Match[str]) -> Origin | None:
         called = squash(match["name"])
         namesakes = self._sortable.get(called, set())
         if student := self._canvas_ids.get(match["user"]):
             if student in namesakes or called == "anon":
                 return _from_canvas(match, {student})
-            claim = _from_canvas(match, {student} | self._named_in(match["name"]))
+            origin = _from_canvas(match, {student} | self._named_in(match["name"]))
             note = (
                 f"Canvas calls them {match['name']}; if that is a group, read the groups with"
                 " `abkit roster`, and collect again"
             )
-            return replace(claim, note=note)
+            return replace(origin, note=note)
         if called in ("studenttest", "teststudent") and not namesakes:
-            return Claim(frozenset(), Path(), note="Canvas's test student, so not filed")
-        if namesakes or match["early"] or match["late"]:
+            return Origin(frozenset(), Path(), note="Canvas's test student, so not filed")
+        if namesakes or _is_late(match):
             return _from_canvas(match, namesakes - self._on_canvas)
         return None
 
@@ -233,10 +234,21 @@ def _visible(name: str) -> Path:
     return Path(name.lstrip(".") or "unnamed")
 
 
-def _from_canvas(match: re.Match[str], students: set[str]) -> Claim:
-    serial, late = int(match["serial"] or 0), bool(match["early"] or match["late"])
-    details = (match["user"], serial, late, match["prefix"] if serial else "")
-    return Claim(frozenset(students), _visible(match["file"]), "Canvas", *details)
+def _is_late(match: re.Match[str]) -> bool:
+    return bool(match["late"] or match.groupdict().get("late_first"))
+
+
+def _from_canvas(match: re.Match[str], students: set[str]) -> Origin:
+    serial = int(match["serial"] or 0)
+    return Origin(
+        frozenset(students),
+        _visible(match["file"]),
+        lms="Canvas",
+        user=match["user"],
+        serial=serial,
+        late=_is_late(match),
+        prefix=match["prefix"] if serial else "",
+    )
 
 
 def alike(in_zip: str, in_worksheet: str) -> bool:

@@ -105,9 +105,9 @@ def _read_xlsx(path: Path, headings: Headings) -> Sheet:
             if len(tabs) > 1:
                 names = " and ".join(repr(tab.title) for tab in tabs)
                 raise UserError(f"{path.name} has lists in {names}. Save each as its own file.")
-            return (
-                Sheet(_limited(path, _texts(*tabs)), headers[tabs[0]]) if tabs else Sheet([], None)
-            )
+            if not tabs:
+                return Sheet([], None)
+            return Sheet(_limited(path, _texts(tabs[0])), headers[tabs[0]])
     except UserError:
         raise
     except Exception as error:  # openpyxl has no base class for a damaged file
@@ -124,7 +124,8 @@ def _text(cell: Any) -> str:
     """A cell as it is shown: 7 in the format 000 is 007."""
     value = cell.value
     if type(value) in (int, float) and float(value).is_integer() and abs(value) < 1e15:
-        return str(int(value)).zfill(len(cell.number_format) * (set(cell.number_format) == {"0"}))
+        is_padded = set(cell.number_format) == {"0"}
+        return str(int(value)).zfill(len(cell.number_format) if is_padded else 0)
     return "" if value is None else str(value)
 
 

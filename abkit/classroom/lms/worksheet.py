@@ -13,7 +13,7 @@ from abkit.errors import UserError
 
 
 @dataclass(frozen=True)
-class Status:
+class MoodleStatus:
     """One row's submission. None means that the worksheet does not say. `came` is UTC."""
 
     late: bool | None = None
@@ -32,7 +32,7 @@ class Worksheet:
                 f"{listed.path.name} has no column Last modified (submission) for --zone."
             )
         self.participants: dict[str, Person] = {}
-        self.statuses: dict[str, Status] = {}
+        self.statuses: dict[str, MoodleStatus] = {}
         self.groups: dict[str, list[str]] = defaultdict(list)
         for row, person in roster.in_rows(listed).items():
             there = listed.people[row]
@@ -51,7 +51,7 @@ class Worksheet:
         return replace(team, prefixes=prefixes)
 
 
-def _status(listed: ClassList, row: int, zone: tzinfo | None) -> Status:
+def _status(listed: ClassList, row: int, zone: tzinfo | None) -> MoodleStatus:
     came = None
     if zone and (text := listed.cell(row, "time")):
         try:
@@ -59,4 +59,4 @@ def _status(listed: ClassList, row: int, zone: tzinfo | None) -> Status:
         except UserError as error:
             raise UserError(f"{listed.where(row)}: {error}") from error
     said = words(listed.cell(row, "status"))
-    return Status("late" in said, "draft" in said, came) if said else Status(came=came)
+    return MoodleStatus("late" in said, "draft" in said, came) if said else MoodleStatus(came=came)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean
 
 from scipy.stats import pearsonr
@@ -75,6 +75,10 @@ def items(assignment: Assignment, entries: list[Entry]) -> list[Item]:
         settled = [entry for entry in entries if not entry.marks[cell.id].waiting]
         marks = [_mark(entry, cell.id) for entry in settled]
         rest = [math.fsum(_mark(e, c) for c in automatic if c != cell.id) for e in settled]
+        # Until a person starts, the only settled marks are the zeros of blank answers.
+        unstarted = cell.by_person and all(e.marks[cell.id].manual is None for e in entries)
+        if unstarted and len(settled) < len(entries):
+            marks = rest = []
         found.append(
             Item(
                 called[cell.id],
@@ -86,15 +90,7 @@ def items(assignment: Assignment, entries: list[Entry]) -> list[Item]:
                 _correlation(marks, rest),
             )
         )
-    # Until a person starts, the only settled marks are the zeros of blank answers.
-    unstarted = [
-        cell.by_person and all(entry.marks[cell.id].manual is None for entry in entries)
-        for cell in cells
-    ]
-    return [
-        replace(item, share=None, separation=None) if waits and item.marked < len(entries) else item
-        for item, waits in zip(found, unstarted, strict=True)
-    ]
+    return found
 
 
 def _mark(entry: Entry, cell: str) -> float:

@@ -45,7 +45,7 @@ def spread(final: list[float], so_far: list[float], most: float) -> Chart:
     clipped = [np.clip(values, 0, most) for values in scores]
     axes.hist(clipped, edges, stacked=True, label=labels, color=colours, edgecolor="white")
     title = f"The median score is {points(median(final + so_far))} of {points(most)}"
-    title += " so far" * bool(so_far)
+    title += " so far" if so_far else ""
     axes.set(title=title, xlabel="Score (points)", ylabel="Students", xlim=(0, edges[-1]))
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     if so_far:
@@ -66,9 +66,8 @@ def exercises(items: list[Item]) -> Chart:
     )
     left.xaxis.set_major_formatter(PercentFormatter(1))
     hardest = [name for name, share in zip(names, shares, strict=True) if share == min(shares)]
-    lowest = (
-        f"Hardest: {some(hardest, 3 if max(map(len, hardest)) < 16 else 1)}, at {min(shares):.0%}"
-    )
+    room = 3 if max(map(len, hardest)) < 16 else 1
+    lowest = f"Hardest: {some(hardest, room)}, at {min(shares):.0%}"
     found = {row: item.separation for row, item in enumerate(items) if item.separation}
     for row, c in found.items():
         right.plot([c.low, c.high], [row, row], color=_GREY, linewidth=1)

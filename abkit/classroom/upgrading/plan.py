@@ -80,12 +80,12 @@ def plan_upgrade(start: Path, take: Collection[Path] = ()) -> Plan:
                 steps[name] = Step.LEAVE_OUT
             continue
         now = digest(path) if path.is_file() else ""
-        theirs = now != given or path.is_symlink()
+        is_edited = now != given or path.is_symlink()
         if now == new:
             steps[name] = Step.CURRENT
         elif name in taken and now:
             steps[name] = Step.REPLACE
-        elif theirs:
+        elif is_edited:
             steps[name] = Step.KEEP if new in (given, None) else Step.KEEP_OUTDATED
         elif students_have(folder, name):
             steps[name] = Step.HOLD

@@ -26,9 +26,8 @@ def describe(plan: Plan) -> Iterator[str]:
         if names := plan.files(step):
             yield heading
             for name in names:
-                yield f"  {name}" + f"  (yours is copied to {COPIES_FOLDER}/)" * (
-                    name in plan.copies
-                )
+                copy = f"  (yours is copied to {COPIES_FOLDER}/)" if name in plan.copies else ""
+                yield f"  {name}{copy}"
     if outdated := plan.files(Step.KEEP_OUTDATED):
         yield f"To take the new version of one, and keep a copy of yours: --replace {outdated[0]}"
 
