@@ -1,5 +1,6 @@
 """Put work in `submitted/`. Newer work is never replaced by older, and none is ever deleted."""
 
+import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -10,12 +11,13 @@ from pathlib import Path
 from typing import Literal
 
 from abkit.classroom.lateness import handed_in, set_handed_in
-from abkit.classroom.lms.downloads import digest_of
+from abkit.classroom.lms.matching import COPY_NUMBER
 from abkit.classroom.tables import COLLECTED, transaction, upsert
 from abkit.classroom.times import to_stored
 from abkit.course import Assignment
 from abkit.grading.gradebook import Book
 from abkit.grading.pipeline import withdraw_stale
+from abkit.grading.result import digest
 from abkit.grading.submission import RECEIPTS
 
 EARLIER = Path(".abkit", "earlier")
@@ -37,6 +39,7 @@ class Receipt:
     upload: str = ""  # the rest of that name
     came: datetime | None = None  # by the LMS or the exchange; `--handed-in` does not change it
     filed: datetime | None = None
+    names: str = ""  # a digest of the names that its files came under
 
 
 def receipts(assignment: Assignment, book: Book) -> dict[str, Receipt]:
@@ -83,12 +86,15 @@ class Filer:
     ) -> FilingOutcome:
         """File a folder, unless newer work is there. With `insist`, it counts as the newest."""
         folder = self.assignment.folder("submitted", student)
-        new = replace(new, digest=digest_of(unpacked), filed=to_stored(datetime.now(UTC)))
+        now = to_stored(datetime.now(UTC))
+        new = replace(
+            new, digest=_content_digest(unpacked), names=_names_digest(unpacked), filed=now
+        )
         old = self.receipt(student)
         outcome: FilingOutcome
         if not folder.exists():
             outcome = "new"
-        elif new.digest == old.digest:
+        elif new.digest == old.digest and old.names in ("", new.names):
             outcome = "unchanged"
         elif insist or self._is_newer(student, new, old):
             outcome = "resubmitted"
@@ -106,9 +112,9 @@ class Filer:
             folder.parent.mkdir(parents=True, exist_ok=True)
             unpacked.rename(folder)
             # Feedback goes back to the LMS under the names that the LMS last gave.
-            names = new if new.prefix else old
+            named = new if new.prefix else old
             self.receipts[student] = replace(
-                new, serial=max(new.serial, old.serial), prefix=names.prefix, upload=names.upload
+                new, serial=max(new.serial, old.serial), prefix=named.prefix, upload=named.upload
             )
             if new.came and new.route != "exchange":
                 set_handed_in(self.assignment, student, new.came.replace(tzinfo=UTC))
@@ -124,8 +130,8 @@ class Filer:
         changed = max(path.lstat().st_mtime for path in [*folder.iterdir()] or [folder])
         known = replace(known, filed=to_stored(datetime.fromtimestamp(changed, UTC)))
         if (folder / _EXCHANGE_SECRET).exists():
-            return replace(known, digest=digest_of(folder), route="exchange")
-        return replace(known, digest=known.digest or digest_of(folder))
+            return replace(known, digest=_content_digest(folder), route="exchange")
+        return replace(known, digest=known.digest or _content_digest(folder))
 
     def set_aside(self, student: str) -> Path:
         """Take a student's work out of `submitted/`. Gives where it is kept."""
@@ -168,3 +174,22 @@ class Filer:
         earlier.mkdir(parents=True, exist_ok=True)
         number = 1 + max((int(p.name[:3]) for p in earlier.glob("[0-9]" * 3 + "-*")), default=0)
         return folder.rename(earlier / f"{number:03}-{digest}").relative_to(root)
+
+
+def _files(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.is_file() and path != folder / RECEIPTS[0]]
+
+
+def _content_digest(folder: Path) -> str:
+    """Tells one submission's contents from another's, whatever its files are called."""
+    digests = []
+    for path in _files(folder):
+        with path.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").digest())
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:16]
+
+
+def _names_digest(folder: Path) -> str:
+    """Changes with a name that matters to grading. A notebook's does not, nor a copy's number."""
+    others = (path for path in _files(folder) if path.suffix != ".ipynb")
+    return digest(*sorted(COPY_NUMBER.sub("", path.stem) + path.suffix for path in others))

@@ -77,6 +77,7 @@ COLLECTED = sa.Table(
     sa.Column("upload", sa.Text),
     sa.Column("came", sa.DateTime),
     sa.Column("filed", sa.DateTime),
+    sa.Column("names", sa.String(64)),
 )
 
 

@@ -96,6 +96,25 @@ def test_the_newest_work_is_filed_and_none_is_lost(collect):
     assert b"second" in kept()
 
 
+@pytest.mark.parametrize(
+    ("before", "after"), [("quiz.txt", "quiz.ipynb"), ("Helper.py", "helper.py")]
+)
+def test_a_file_sent_again_under_the_right_name_is_new_work(collect, before, after):
+    first, second = {f"lovelaceada_101_5_{before}": "same"}, {f"lovelaceada_101_6_{after}": "same"}
+    collect(first)
+    assert "1 resubmitted" in collect(second)
+    assert "1 older" in collect(first)
+    assert "1 unchanged" in collect({f"lovelaceada_101_7_{after.replace('.', '-1.')}": "same"})
+    assert tree("submitted") == {f"ada/quiz/{after}": b"same"}
+
+
+def test_collecting_again_keeps_a_name_that_the_instructor_fixed(collect):
+    collect(files := {"lovelaceada_101_5_quiz.txt": "same"})
+    Path("submitted/ada/quiz/quiz.txt").rename("submitted/ada/quiz/quiz.ipynb")
+    assert "1 unchanged" in collect(files)
+    assert tree("submitted") == {"ada/quiz/quiz.ipynb": b"same"}
+
+
 def test_two_files_in_a_canvas_zip_are_one_attempt(collect):
     collect({"lovelaceada_101_5_quiz.ipynb": "full", "lovelaceada_101_6_quiz (1).ipynb": "less"})
     assert tree("submitted/ada/quiz") == {"quiz.ipynb": b"full", "quiz (1).ipynb": b"less"}

@@ -1,6 +1,5 @@
 """List the files in a zip or a folder, within limits, and copy them out."""
 
-import hashlib
 import re
 import shutil
 import stat
@@ -16,7 +15,6 @@ from typing import IO, Any
 
 from abkit.course import is_clutter
 from abkit.errors import UserError
-from abkit.grading.submission import RECEIPTS
 
 MOST_MB = 4096  # unpacked
 MOST_ENTRIES = 100_000
@@ -99,13 +97,3 @@ def _in_zip(source: Path, archive: zipfile.ZipFile) -> Iterator[File]:
             opener = None if stat.S_ISLNK(info.external_attr >> 16) else partial(archive.open, info)
             # On Windows a colon would name a drive or a hidden stream.
             yield File(Path(name.replace(":", "_")), info.file_size, opener)
-
-
-def digest_of(folder: Path) -> str:
-    """Tells one submission's contents from another's, whatever its files are called."""
-    digests = []
-    for path in folder.rglob("*"):
-        if path.is_file() and path != folder / RECEIPTS[0]:
-            with path.open("rb") as file:
-                digests.append(hashlib.file_digest(file, "sha256").digest())
-    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:16]
