@@ -19,8 +19,8 @@ from abkit.grading.gradebook import Book
 from abkit.grading.pipeline import withdraw_stale
 from abkit.grading.result import digest
 from abkit.grading.submission import RECEIPTS
+from abkit.materials import private_folder
 
-EARLIER = Path(".abkit", "earlier")
 FilingOutcome = Literal["new", "resubmitted", "unchanged", "older", "unreadable"]
 Route = Literal["download", "exchange", "by hand"]
 _EXCHANGE_SECRET = RECEIPTS[1]
@@ -56,8 +56,7 @@ def receipts(assignment: Assignment, book: Book) -> dict[str, Receipt]:
 @contextmanager
 def open_filer(assignment: Assignment, book: Book) -> Iterator["Filer"]:
     """However the collection ends, it is recorded, and work that was replaced loses its score."""
-    (assignment.course.root / EARLIER).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=assignment.course.root / EARLIER.parent) as scratch:
+    with tempfile.TemporaryDirectory(dir=private_folder(assignment.course.root)) as scratch:
         filer = Filer(assignment, receipts(assignment, book), Path(scratch))
         try:
             yield filer
@@ -164,13 +163,15 @@ class Filer:
             set_handed_in(self.assignment, student, new.came.replace(tzinfo=UTC))
 
     def _kept(self, student: str, digest: str) -> Path | None:
+        copies = self._earlier(student).glob(f"*-{digest}")
+        return next((copy.relative_to(self.assignment.course.root) for copy in copies), None)
+
+    def _earlier(self, student: str) -> Path:
         root = self.assignment.course.root
-        copies = (root / EARLIER / student / self.assignment.name).glob(f"*-{digest}")
-        return next((copy.relative_to(root) for copy in copies), None)
+        return private_folder(root) / "earlier" / student / self.assignment.name
 
     def _keep(self, student: str, folder: Path, digest: str) -> Path:
-        root = self.assignment.course.root
-        earlier = root / EARLIER / student / self.assignment.name
+        root, earlier = self.assignment.course.root, self._earlier(student)
         earlier.mkdir(parents=True, exist_ok=True)
         number = 1 + max((int(p.name[:3]) for p in earlier.glob("[0-9]" * 3 + "-*")), default=0)
         return folder.rename(earlier / f"{number:03}-{digest}").relative_to(root)

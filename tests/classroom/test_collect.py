@@ -1,3 +1,4 @@
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -113,6 +114,13 @@ def test_collecting_again_keeps_a_name_that_the_instructor_fixed(collect):
     Path("submitted/ada/quiz/quiz.txt").rename("submitted/ada/quiz/quiz.ipynb")
     assert "1 unchanged" in collect(files)
     assert tree("submitted") == {"ada/quiz/quiz.ipynb": b"same"}
+
+
+def test_earlier_work_is_hidden_from_other_accounts_and_from_git(collect):
+    shutil.rmtree(".abkit", ignore_errors=True)
+    collect({"lovelaceada_101_5_quiz.ipynb": "first"})
+    assert Path(".abkit").stat().st_mode & 0o077 == 0
+    assert Path(".abkit/.gitignore").read_text() == "*\n"
 
 
 def test_two_files_in_a_canvas_zip_are_one_attempt(collect):
