@@ -1,4 +1,4 @@
-"""Where the lessons and the masters are: in the package, or in a course folder."""
+"""Where things are: in the package, and in a course folder."""
 
 import re
 import sys
@@ -54,7 +54,8 @@ def private_folder(root: Path) -> Path:
     """Where a course keeps what neither students nor git may see."""
     folder = root / ".abkit"
     if not (folder / ".gitignore").exists():
-        folder.mkdir(mode=0o700, exist_ok=True)
+        folder.mkdir(exist_ok=True)
+        folder.chmod(0o700)  # a stored course may have it already, open to all
         (folder / ".gitignore").write_text("*\n")
     return folder
 

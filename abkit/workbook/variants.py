@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from abkit.workbook import frames
+from abkit.workbook import packing
 
 SPARE = "spare-"
 
@@ -61,15 +61,15 @@ def _encode_one(data: bytearray, value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return {"$array": value.tolist()}
     if isinstance(value, pd.DataFrame):
-        if frames.can_pack(value):
-            return {"$packed": frames.pack(value, data)}
+        if packing.can_pack(value):
+            return {"$packed": packing.pack(value, data)}
         return {"$frame": value.to_json(orient="table", double_precision=15, date_unit="us")}
     raise TypeError(f"a draw gives numbers, text, arrays or data frames, not {type(value)}")
 
 
 def _decode_one(data: bytes, value: dict[str, Any]) -> Any:
     if "$packed" in value:
-        return frames.unpack(value["$packed"], data)
+        return packing.unpack(value["$packed"], data)
     if "$frame" in value:
         import pandas as pd
 

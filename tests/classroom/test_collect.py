@@ -116,8 +116,11 @@ def test_collecting_again_keeps_a_name_that_the_instructor_fixed(collect):
     assert tree("submitted") == {"ada/quiz/quiz.ipynb": b"same"}
 
 
-def test_earlier_work_is_hidden_from_other_accounts_and_from_git(collect):
+@pytest.mark.parametrize("was_open", [False, True])
+def test_earlier_work_is_hidden_from_other_accounts_and_from_git(collect, was_open):
     shutil.rmtree(".abkit", ignore_errors=True)
+    if was_open:
+        Path(".abkit").mkdir(mode=0o755)
     collect({"lovelaceada_101_5_quiz.ipynb": "first"})
     assert Path(".abkit").stat().st_mode & 0o077 == 0
     assert Path(".abkit/.gitignore").read_text() == "*\n"
