@@ -15,7 +15,6 @@ from abkit.classroom.roster import Roster
 from abkit.classroom.scores import STATUSES, Standing, graded_entries, possible, standings
 from abkit.classroom.teams import load_teams
 from abkit.course import Assignment
-from abkit.exercises.cells import Cell
 from abkit.files import write_whole
 from abkit.grading.gradebook import Book
 
@@ -46,10 +45,6 @@ def write_report(
     return path
 
 
-def _title(cell: Cell) -> str:
-    return f"{cell.exercise}{' (written)' * cell.by_person}" if cell.exercise else cell.id
-
-
 def _part(
     assignment: Assignment, book: Book, roster: Roster, found: list[Standing]
 ) -> dict[str, Any]:
@@ -65,7 +60,7 @@ def _part(
     revisit = {s.person.id: explanations.to_revisit(s.entry) for s in found if s.entry}
     return {
         "name": assignment.name,
-        "titles": {cell.id: _title(cell) for cell in assignment.cells},
+        "labels": analysis.labels(assignment.cells),
         "revisit": revisit,
         "to_revisit": [standing for standing in found if revisit.get(standing.person.id)],
         "possible": most,
