@@ -11,7 +11,7 @@ learn: .venv/course
 
 test: .venv/tools
 	$(COMPILE) abkit
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/tools
 	$(BIN)/ruff check .

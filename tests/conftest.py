@@ -1,5 +1,6 @@
 """Fixtures that several folders of tests use."""
 
+import gc
 import os
 import shutil
 import sys
@@ -10,6 +11,23 @@ import pytest
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
+# These start first, so that neither worker is left alone with one at the end. The site's other
+# tests come well after its build, which they would have to wait for.
+LONG_FILES = [
+    "curriculum/test_nbgrader.py",
+    "site/test_full_build.py",
+    "classroom/releasing/test_release.py",
+    "classroom/plugin/test_hub.py",
+    "classroom/test_lab.py",
+    "test_installed.py",
+]
+
+
+def pytest_collection_modifyitems(items):
+    places = {Path(__file__).parent / name: place for place, name in enumerate(LONG_FILES)}
+    items.sort(key=lambda item: places.get(item.path, len(places)))
+    gc.freeze()  # the libraries are loaded, and the garbage collector need not search them again
+
 
 def need(*programs):
     """The path of the first of `programs` on PATH. Without one the test skips, but never in CI."""
@@ -19,10 +37,15 @@ def need(*programs):
     return None
 
 
+def chromium():
+    """The path of Chromium. Its headless shell opens a page for under half the CPU time."""
+    return need("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Headless Chromium, driven by Playwright."""
-    path = need("chromium", "chromium-browser", "google-chrome")
+    path = chromium()
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from abkit import explorers
-from tests.conftest import need
+from tests.conftest import chromium
 from tests.site.built import full_site
 
 LEVEL_2 = "exercises/level2_application.html"
@@ -162,7 +162,7 @@ def test_a_reader_who_closes_the_browser_comes_back_to_their_work_and_can_clear_
 ):
     def start():
         profile = browser.browser_type.launch_persistent_context(
-            tmp_path, executable_path=need("chromium", "chromium-browser", "google-chrome")
+            tmp_path, executable_path=chromium()
         )
         profile.pages[0].goto(f"{site.as_uri()}/{LEVEL_2}")
         return profile, profile.pages[0]
@@ -251,6 +251,7 @@ def test_the_menu_opens_on_a_phone(visit):
     page.locator(".primary-toggle:visible").press("Enter")
     page.locator("dialog[open]").get_by_role("link", name="Glossary").press("Enter")
     page.wait_for_url("**/glossary.html")
+    expect(page.locator("article h1")).to_contain_text("Glossary")
 
 
 def test_on_a_phone_the_contents_drawer_closes_on_the_section_that_was_tapped(visit):
