@@ -25,7 +25,7 @@ _DRAFT = "a draft, never submitted in Moodle"
 def export_plain(
     assignments: list[Assignment], book: Book, output: Path, only: Collection[str] = ()
 ) -> list[str]:
-    """Write everyone's grades, or those of `only` some students. Gives what to tell."""
+    """Write everyone's grades, or those of `only` some students. Gives the lines to print."""
     rows = [list(COLUMNS)]
     lines: list[str] = []
     for assignment in assignments:
@@ -49,7 +49,7 @@ def _row(assignment: Assignment, standing: Standing) -> list[str]:
         standing.lateness.words,
         _iso(standing.lateness.due),
         _iso(entry.timestamp if entry else None),
-        as_text("; ".join(filter(None, [_DRAFT * standing.draft, standing.note]))),
+        as_text("; ".join(filter(None, [_DRAFT if standing.draft else "", standing.note]))),
         as_text("\n".join(comments(assignment, entry) if entry else [])),
         *map(as_text, [person.section, person.ta, person.group]),
         as_text(standing.team.name if standing.team else ""),

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
+BETWEEN_SECTIONS = ",? and |[,;] ?"
+
 
 @dataclass(frozen=True)
 class Person:
@@ -22,8 +24,7 @@ class Person:
 
     def in_section(self, name: str) -> bool:
         """Canvas writes "A and B" for a student who is in two."""
-        between = r"(,? and |[,;] ?)"
-        pattern = rf"(^|{between}){re.escape(name)}($|{between})"
+        pattern = rf"(^|{BETWEEN_SECTIONS}){re.escape(name)}($|{BETWEEN_SECTIONS})"
         return bool(name and re.search(pattern, self.section, re.IGNORECASE))
 
     @property

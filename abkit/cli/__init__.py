@@ -11,7 +11,7 @@ from abkit.errors import UserError
 
 
 def main(argv: list[str] | None = None) -> int:
-    """Run a command. An error that the user can mend takes one line."""
+    """Run a command. An error that the user can fix takes one line."""
     words = sys.argv[1:] if argv is None else argv
     split = words.index("--") if words[:1] == ["learn"] and "--" in words else len(words)
     args = parser().parse_args(words[:split] or ["--help"], Arguments(jupyter=words[split + 1 :]))

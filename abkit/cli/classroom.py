@@ -66,7 +66,7 @@ def _class_list(path: Path, args: Arguments) -> "ClassList":
     from abkit.classroom.lms.lists import ClassList
 
     listed = ClassList.read(path, args.encoding)
-    if listed.caveats:
+    if listed.caveats and not args.encoding:
         say(listed.caveats)
     return listed
 

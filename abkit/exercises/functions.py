@@ -67,9 +67,9 @@ class Function:
         """What a method gives on the example and on each hidden case."""
         if solve not in self._results:
             results = [call(solve, arguments) for arguments in self._arguments]
-            error = next(filter(None, (self._unexpected(result) for result in results)), None)
-            if error and solve is self.solve:
-                raise ValueError(f"the reference solution of {self.name} fails: {error}")
+            errors = [r for r in results if isinstance(r, Raised) and not r.is_a("ValueError")]
+            if errors and solve is self.solve:
+                raise ValueError(f"the reference solution of {self.name} fails: {errors[0]}")
             if solve is self.solve and _has_long_text(results):
                 raise ValueError(
                     f"the reference solution of {self.name} returns a text of {MOST_CHARACTERS}"
@@ -85,10 +85,6 @@ class Function:
             if index >= len(results) or not agrees(results[index], expected, self.rel, within):
                 return index
         return None
-
-    @staticmethod
-    def _unexpected(result: Plain) -> Raised | None:
-        return result if isinstance(result, Raised) and not result.is_a("ValueError") else None
 
     def _within(self, arguments: Arguments) -> float:
         return float(self.within(*arguments) if callable(self.within) else self.within)

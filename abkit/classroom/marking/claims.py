@@ -24,6 +24,6 @@ def claim(sheet: MarkSheet, tab: str, marker: str, students: list[str]) -> None:
     upsert(sheet.db, CLAIMS, [sheet.key | held | {"until": time.time() + CLAIM_SECONDS}])
 
 
-def release(db: sa.Connection, tab: str) -> None:
+def give_up(db: sa.Connection, tab: str) -> None:
     """Give up a tab's answers, and forget the claims that have run out."""
     db.execute(CLAIMS.delete().where((CLAIMS.c.tab == tab) | (CLAIMS.c.until < time.time())))

@@ -7,14 +7,16 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from abkit.classroom.marking.questions import Question, questions
-from abkit.classroom.people import Person, squash
+from abkit.classroom.people import BETWEEN_SECTIONS, Person, squash
+from abkit.classroom.reporting.other_numbers import owners_of_texts
 from abkit.classroom.roster import Roster
 from abkit.classroom.teams import load_teams
 from abkit.course import Course
 from abkit.errors import UserError
-from abkit.grading.gradebook import RESULTS, Book, Entry
+from abkit.grading.gradebook import Book, Entry
 from abkit.grading.pipeline import is_current
 from abkit.grading.result import Result, digest
+from abkit.grading.tables import RESULTS
 
 _MOST_BY_NAME = 500  # databases limit a query's parameters
 
@@ -94,7 +96,10 @@ class Coursework:
         return bool(result.problem) or result.marked_by not in ("", self.assignment.version)
 
     def _note(self, student: str, is_graded: bool) -> bool:
-        (self.not_graded.discard if is_graded else self.not_graded.add)(student)
+        if is_graded:
+            self.not_graded.discard(student)
+        else:
+            self.not_graded.add(student)
         return is_graded
 
     def people(self, student: str) -> list[Person]:
@@ -103,8 +108,8 @@ class Coursework:
         return [self._roster.get(member) for member in (team.members if team else [student])]
 
     def owners(self, text: str) -> set[str]:
-        """The students who have this text as an ID."""
-        return {person.id for person in self._roster.people.values() if text in person.ids}
+        """The students who have this text as an ID or a name."""
+        return owners_of_texts(self._roster.people.values())[text]
 
     @property
     def scopes(self) -> list[str]:
@@ -113,7 +118,7 @@ class Coursework:
         whole = {person.section for person in people}
         # Canvas writes "A and B" for a student who is in two.
         joined = {
-            s for s in whole if len(p := re.split(",? and |[,;] ?", s)) > 1 and set(p) <= whole
+            s for s in whole if len(p := re.split(BETWEEN_SECTIONS, s)) > 1 and set(p) <= whole
         }
         sections = [f"section {name}" for name in sorted(whole - joined) if name]
         return sections + [f"TA {name}" for name in sorted({p.ta for p in people}) if name]

@@ -111,7 +111,7 @@ class Desk:
     def leave(self, marker: Marker) -> None:
         """Let others have the answer that a marker had open."""
         with transaction(self._book) as db:
-            claims.release(db, marker.tab)
+            claims.give_up(db, marker.tab)
 
 
 def _show(turn: Turn, student: str, move: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from abkit.classroom.marking.questions import Question
+from abkit.exercises.cells import WHO
 from abkit.grading.pictures import Pictures
 from abkit.grading.safe_html import data_url
 from abkit.grading.submission import RECEIPTS, read_submission
@@ -34,7 +35,7 @@ def context(question: Question, student: str, *, whole: bool = False) -> list[Pi
     return [
         piece
         for cell in cells
-        if _name(cell) != "who" and not cell.get("id", "").startswith("rubric-")
+        if _name(cell) != WHO and not cell.get("id", "").startswith("rubric-")
         for piece in _pieces(cell, is_answer=_name(cell) == question.cell.name)
     ]
 
@@ -42,10 +43,10 @@ def context(question: Question, student: str, *, whole: bool = False) -> list[Pi
 def outputs(question: Question, student: str) -> list[Piece]:
     """What the question's own cell gave when it was graded, or else the figures saved with it."""
     cells = _cells(question, student)
-    for index in _places(question, cells):
-        saved = [c for c in cells[index + 1 : index + 2] if c.get("id", "").startswith("figures-")]
-        return [piece for cell in (cells[index], *saved) for piece in _pieces(cell)][1:]
-    return []
+    if (index := _place(question, cells)) is None:
+        return []
+    saved = [c for c in cells[index + 1 : index + 2] if c.get("id", "").startswith("figures-")]
+    return [piece for cell in (cells[index], *saved) for piece in _pieces(cell)][1:]
 
 
 def other_files(question: Question, student: str) -> list[Piece]:
@@ -79,8 +80,8 @@ def _name(cell: Any) -> str:
     return _nbgrader(cell).get("grade_id") or cell.get("id", "")
 
 
-def _places(question: Question, cells: list[Any]) -> list[int]:
-    return [index for index, cell in enumerate(cells) if _name(cell) == question.cell.name]
+def _place(question: Question, cells: list[Any]) -> int | None:
+    return next((i for i, cell in enumerate(cells) if _name(cell) == question.cell.name), None)
 
 
 def _exercise(question: Question, cells: list[Any]) -> list[Any]:
@@ -93,14 +94,12 @@ def _exercise(question: Question, cells: list[Any]) -> list[Any]:
 
 def _near(question: Question, cells: list[Any]) -> list[Any]:
     """From the graded cell before to the next. A test or a task takes in the answer above it."""
-    for place in _places(question, cells):
-        graded = [index for index, cell in enumerate(cells) if "points" in _nbgrader(cell)]
-        answers = [
-            i for i, cell in enumerate(cells[: place + 1]) if _nbgrader(cell).get("solution")
-        ]
-        start = min([max([-1, *(i for i in graded if i < place)]) + 1, *answers[-1:]])
-        return cells[start : min([len(cells), *(i for i in graded if i > place)])]
-    return []
+    if (place := _place(question, cells)) is None:
+        return []
+    graded = [index for index, cell in enumerate(cells) if "points" in _nbgrader(cell)]
+    answers = [i for i, cell in enumerate(cells[: place + 1]) if _nbgrader(cell).get("solution")]
+    start = min([max([-1, *(i for i in graded if i < place)]) + 1, *answers[-1:]])
+    return cells[start : min([len(cells), *(i for i in graded if i > place)])]
 
 
 def _pieces(cell: Any, *, is_answer: bool = False) -> list[Piece]:

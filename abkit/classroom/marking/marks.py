@@ -23,8 +23,9 @@ from abkit.classroom.marking.tables import (
 from abkit.classroom.tables import upsert
 from abkit.course import Assignment
 from abkit.exercises.cells import Cell
-from abkit.grading.gradebook import TABLES, Book
+from abkit.grading.gradebook import Book
 from abkit.grading.result import Result, digest
+from abkit.grading.tables import TABLES
 
 THE_MASTER = "the master"
 _GRADES, _COMMENTS = TABLES["grade"], TABLES["comment"]
@@ -110,7 +111,10 @@ class MarkSheet:
             if row.student in students:
                 before, saved = read_mark(row.before), read_mark(row.after)
                 now, auto = self.marks[row.student], self._rows[row.student].auto_score
+                # With no earlier score, the grader's counts if it has one. An earlier score waits
+                # if it waited then, or if the work has changed since.
                 waiting = auto is None if before.score is None else before.waiting or now.waiting
+                # A comment that was edited in Formgrader since the save stays.
                 comment = before.comment if now.comment == saved.comment else now.comment
                 before = replace(before, waiting=waiting, comment=comment)
                 earlier[row.student] = self._rescored(row.student, before)

@@ -10,7 +10,7 @@ from abkit.classroom.marking.coursework import Coursework
 from abkit.classroom.marking.marks import MarkSheet
 from abkit.classroom.marking.questions import Question
 from abkit.classroom.marking.turn import to_mark
-from abkit.grading.gradebook import RESULTS, TABLES
+from abkit.grading.tables import RESULTS, TABLES
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class Question:
             return cell.id
         title = f"{cell.exercise} {titles(self.master.cells).get(cell.exercise, '')}".strip()
         like = [c for c in self.cells if c.graded and c.role == cell.role]
-        return title + f" (part {like.index(cell) + 1})" * (len(like) > 1)
+        return f"{title} (part {like.index(cell) + 1})" if len(like) > 1 else title
 
     @property
     def kind(self) -> str:
@@ -76,7 +76,8 @@ class Question:
         """What was asked, a cell at a time. The last is nearest to the answer."""
         asked = [c for c in self._above if c.kind == "markdown" and not c.solution]
         asked = [cell for cell in asked if cell.role in ("", "prompt")]
-        asked += [self.cell] * (self.cell.task and not self.is_code)
+        if self.cell.task and not self.is_code:
+            asked.append(self.cell)
         texts = [re.sub(r"\A#.*", "", c.blank) if c.exercise else c.blank for c in asked]
         return [self._html(t, cell) for t, cell in zip(texts, asked, strict=True) if t.strip()]
 

@@ -84,9 +84,10 @@ class ManualMark:
         self, score: float | None, comment: str, waiting: bool, basis: str
     ) -> "ManualMark":
         """This logged mark, given what nbgrader holds now. If that is another, it has no ticks."""
+        # Formgrader was given the same score again after a resubmission: the ticks are of old work.
         confirmed_for_new_work = self.ticks is not None and basis != self.basis and not waiting
         if score != self.score or confirmed_for_new_work:
-            return ManualMark(score, comment, waiting, marker=FORMGRADER * (score is not None))
+            return ManualMark(score, comment, waiting, marker="" if score is None else FORMGRADER)
         if (comment, waiting) == (self.comment, self.waiting):
             return self
         return replace(self, comment=comment, waiting=waiting)

@@ -53,13 +53,13 @@ class Turn:
     marker: Marker
 
     @cached_property
-    def _queue(self) -> Queue:
+    def _updated_queue(self) -> Queue:
         self.queue.update({student: self.work.results[student] for student in to_mark(self.sheet)})
         return self.queue
 
     @cached_property
     def _in_order(self) -> list[str]:
-        return self.work.within(self.marker.scope, self._queue.order)
+        return self.work.within(self.marker.scope, self._updated_queue.order)
 
     @property
     def students(self) -> list[str]:
@@ -85,14 +85,12 @@ class Turn:
 
     def identical(self, student: str) -> list[str]:
         """The others whose answer is the same, in any part of the class."""
-        return [other for other in self._queue.identical[student] if other != student]
+        return [other for other in self._updated_queue.identical[student] if other != student]
 
     def together(self, student: str) -> list[str]:
         """The student, and those who would be marked with them: the same answer, the same mark."""
-        own, others = (
-            self._state(student),
-            self.work.within(self.marker.scope, self.identical(student)),
-        )
+        own = self._state(student)
+        others = self.work.within(self.marker.scope, self.identical(student))
         others = [s for s in others if s not in self.work.not_graded and self._state(s) == own]
         return [student, *(s for s in others if self.claimed.get(s) == self.claimed.get(student))]
 

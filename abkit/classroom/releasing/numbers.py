@@ -8,6 +8,7 @@ from abkit.classroom.roster import Roster
 from abkit.classroom.wording import some
 from abkit.course import Assignment
 from abkit.errors import UserError
+from abkit.exercises.cells import cell_name
 from abkit.exercises.private import PrivateDraw
 from abkit.exercises.proving import naming
 from abkit.files import write_whole
@@ -26,11 +27,7 @@ def numbers_fixed(assignment: Assignment, book: Book, redraw: bool) -> Iterator[
     released = assignment.course.root / "release" / assignment.name
     handed = "".join(path.read_text(encoding="utf-8") for path in released.glob("*.ipynb"))
     for draw in new:
-        if (
-            not redraw
-            and assignment.students()
-            and f"ex-{draw.exercise.replace('.', '-')}-" in handed
-        ):
+        if not redraw and assignment.students() and f"{cell_name(draw.exercise)}-" in handed:
             raise UserError(
                 f"Work has come in, and the numbers of {draw.exercise} are not in .abkit/numbers/."
                 " Restore .abkit/ from your backup. To draw new ones instead, pass --redraw."
@@ -54,7 +51,10 @@ def numbers_fixed(assignment: Assignment, book: Book, redraw: bool) -> Iterator[
         ] + _on_spares(draws, students)
     except BaseException:
         for path in (path for draw in new for path in draw.files):
-            write_whole(path, before[path]) if path in before else path.unlink(missing_ok=True)
+            if path in before:
+                write_whole(path, before[path])
+            else:
+                path.unlink(missing_ok=True)
         raise
 
 

@@ -1,18 +1,15 @@
 """What a class's marks say about the exercises, the teaching and the students' numbers."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from statistics import fmean
 
 from scipy.stats import pearsonr
 
-from abkit.classroom.people import Person
-from abkit.classroom.scores import Standing
 from abkit.course import Assignment
 from abkit.exercises.cells import Cell, titles
 from abkit.grading.gradebook import Entry
-from abkit.workbook.personal import WORKED_EXAMPLE, tidy_who
 
 FEWEST_TO_CORRELATE = 5
 
@@ -123,40 +120,3 @@ def common_mistakes(entries: list[Entry]) -> list[CommonMistake]:
     return [
         CommonMistake(e, name, count, reread) for (e, name, reread), count in counts.most_common()
     ]
-
-
-@dataclass(frozen=True)
-class OtherNumbers:
-    """Students who worked on numbers drawn from a text that is not their own ID."""
-
-    text: str
-    finding: str
-    students: list[str]
-
-
-def other_numbers(found: list[Standing], people: list[Person]) -> list[OtherNumbers]:
-    """Each such text, the gravest first."""
-    owners = defaultdict(set)
-    for person in [*people, *(standing.person for standing in found)]:
-        for text in filter(None, {*person.ids, tidy_who(person.name)}):
-            owners[text].add(person.id)
-    users = defaultdict(list)
-    for standing in found:
-        verdicts = standing.entry.result.verdicts.values() if standing.entry else []
-        for who in {v.who for v in verdicts if v.who is not None and v.status != "blank"}:
-            users[who].append(standing.person.id)
-    ranked = []
-    for text, students in users.items():
-        if text == WORKED_EXAMPLE:
-            rank, finding = 1, "the numbers of the published solution"
-        elif not text:
-            rank, finding = 3, "no ID given, so the practice numbers that everyone can see"
-        elif owners[text]:
-            rank, finding = 0, f"belongs to {' and '.join(sorted(owners[text]))}"
-        elif len(students) > 1:
-            rank, finding = 2, "nobody's ID, and shared"
-        else:
-            rank, finding = 4, "nobody's ID, perhaps mistyped"
-        if others := [student for student in students if student not in owners[text]]:
-            ranked.append((rank, text, OtherNumbers(text, finding, others)))
-    return [found for *_, found in sorted(ranked, key=lambda row: row[:2])]

@@ -1,6 +1,5 @@
 """One offline page on how a class did."""
 
-from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, quantiles
 from typing import Any
@@ -8,8 +7,9 @@ from typing import Any
 from abkit.classroom.lateness import Deadlines
 from abkit.classroom.marking.explanations import Explanations
 from abkit.classroom.pages import render
-from abkit.classroom.people import Person, words
+from abkit.classroom.people import words
 from abkit.classroom.reporting import analysis, charts
+from abkit.classroom.reporting.other_numbers import other_numbers
 from abkit.classroom.reporting.similarity.matches import Matches, close_matches
 from abkit.classroom.roster import Roster
 from abkit.classroom.scores import STATUSES, Standing, graded_entries, possible, standings
@@ -80,7 +80,7 @@ def _part(
         "exercises_chart": charts.exercises(settled) if settled else None,
         "mistakes": analysis.common_mistakes(entries)[:MOST_MISTAKES],
         "personal": any(key.personal for key in assignment.keys.values()),
-        "other_numbers": _other_numbers(found, roster),
+        "other_numbers": other_numbers(found, roster),
     }
 
 
@@ -92,16 +92,3 @@ def _close_matches(
     work = {writers[s.person.id]: s.entry.result.work for s in everyone if s.entry}
     wanted = {writers[standing.person.id] for standing in chosen}
     return close_matches(assignment, work, load_teams(assignment, book).values(), wanted)
-
-
-def _other_numbers(found: list[Standing], roster: Roster) -> list[analysis.OtherNumbers]:
-    """A team may work on the numbers of any of its members."""
-    pooled = []
-    for standing in found:
-        if standing.team:
-            members = [roster.get(member) for member in standing.team.members]
-            texts = [text for member in members for text in (*member.ids, member.name)]
-            standing = replace(standing, person=Person(standing.team.id, aliases=tuple(texts)))
-        pooled.append(standing)
-    once = {standing.person.id: standing for standing in pooled}
-    return analysis.other_numbers(list(once.values()), list(roster.people.values()))

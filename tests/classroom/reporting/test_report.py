@@ -7,6 +7,8 @@ from scipy import stats
 from abkit.classroom.lateness import Lateness
 from abkit.classroom.people import Person
 from abkit.classroom.reporting import analysis, charts
+from abkit.classroom.reporting.other_numbers import other_numbers
+from abkit.classroom.roster import Roster
 from abkit.classroom.scores import Standing
 from abkit.course import Course
 from abkit.exercises.cells import Cell
@@ -76,8 +78,8 @@ def test_numbers_that_are_not_ones_own():
     people = [Person(s, email=f"{s}@example.edu") for s in [*drawn, "absent"]]
     entries = [entry(s, who=who) for s, who in drawn.items()] + [entry("absent", (), "", "blank")]
     pairs = zip(people, entries, strict=True)
-    found = analysis.other_numbers(
-        [Standing(p, "graded", Lateness(None), "", e) for p, e in pairs], []
+    found = other_numbers(
+        [Standing(p, "graded", Lateness(None), "", e) for p, e in pairs], Roster({}, set())
     )
     assert [(b.text, b.students) for b in found] == [
         *[("absent", ["ivy"]), ("ada", ["bo"]), ("worked example", ["cy"])],
