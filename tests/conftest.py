@@ -16,7 +16,7 @@ os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 LONG_FILES = [
     "curriculum/test_nbgrader.py",
     "site/test_full_build.py",
-    "classroom/releasing/test_release.py",
+    "curriculum/test_run.py",
     "classroom/plugin/test_hub.py",
     "classroom/test_lab.py",
     "test_installed.py",

@@ -40,7 +40,6 @@ def make(folder, wheel, extra="", also=()):
         "install",
         "-q",
         "--no-index",
-        "--no-compile",
         f"{wheel}[{extra}]" if extra else wheel,
     ]
     subprocess.run([sys.executable, "-m", "pip", "--python", python, *install], check=True)

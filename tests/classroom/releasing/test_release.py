@@ -2,19 +2,14 @@
 
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
-import nbformat
 import pytest
-from jupyter_client import KernelManager
-from nbclient import NotebookClient
 from packaging.utils import parse_wheel_filename
 
 from abkit.exercises.cells import read_master
-from abkit.materials import lessons, masters
-from abkit.workbook.personal import WORKED_EXAMPLE
-from tests.classroom import student_environment, term
+from abkit.materials import masters
+from tests.classroom import term
 from tests.classroom.term import edit, tree, unzipped, work, write
 
 MASTER = "source/quiz/quiz.ipynb"
@@ -123,56 +118,3 @@ def test_a_built_in_exercise_can_be_changed_and_others_dropped(abkit, tmp_path, 
     abkit("release")
     [form] = json.loads(unzipped(kit().read_bytes())["abkit/workbook/handed_out/forms.json"])
     assert [field["label"] for field in form["fields"]] == ["ours"]
-
-
-def test_the_handouts_alone_are_enough_for_full_marks(abkit, tmp_path, monkeypatch):
-    monkeypatch.delenv("PYTHONPATH", raising=False)
-    course, home = tmp_path / "course", tmp_path / "home"
-    abkit("init", course)
-    monkeypatch.chdir(course)
-    abkit("roster", write("list.csv", "id\nada\n"))
-    abkit("release")
-    for handout in Path("handout").glob("*.zip"):
-        shutil.unpack_archive(handout, home)
-    last = home / list(masters(course))[-1]
-    python = student_environment.make(tmp_path / "env", next(last.glob("*.whl")))
-    for module in ("abkit.exercises", "abkit.cli", "nbgrader"):
-        failed = subprocess.run([python, "-c", f"import {module}"], cwd=home, capture_output=True)
-        assert b"ModuleNotFoundError" in failed.stderr
-
-    # One kernel serves every notebook, as starting it is most of the cost.
-    manager = KernelManager()
-    manager.kernel_spec.argv[0] = str(python)
-    manager.start_kernel(cwd=str(home))
-
-    def run(content):
-        notebook = nbformat.reads(content.decode(), 4)
-        notebook.cells.insert(0, nbformat.v4.new_code_cell("%reset -f"))
-        client = NotebookClient(notebook, km=manager, force_raise_errors=True)
-        client.execute()
-        client.kc.stop_channels()
-        del notebook.cells[0]
-        return nbformat.writes(notebook)
-
-    try:
-        found = sorted(last.glob("lessons/*.ipynb"))
-        assert len(found) == len(lessons(course))
-        for lesson in found:
-            run(lesson.read_bytes())
-        for name, master in masters(course).items():
-            cells = [cell for cell in read_master(master) if cell.solution]
-            # An investigation's published solution fits only the worked example's logs.
-            who = WORKED_EXAMPLE if name == "models5_mastery" else "ada"
-            answers = {cell.id: cell.worked.replace(WORKED_EXAMPLE, who) for cell in cells}
-            path = home / name / "assignment" / master.name
-            write(path, finished := run(term.filled_in(path.read_bytes(), answers)))
-            assert "ready to hand in" in finished and "abkit-panel" in finished
-            abkit("collect", name, path, "--student", "ada")
-    finally:
-        manager.shutdown_kernel(now=True)
-
-    abkit("grade")
-    abkit("export", "--output", "grades.csv")
-    for master, row in zip(masters(course).values(), term.rows_of("grades.csv")[1:], strict=True):
-        automatic = sum(cell.points for cell in read_master(master) if not cell.by_person)
-        assert row[5] == f"{automatic:g}" or row[12].startswith(f"{automatic:g} so far")
