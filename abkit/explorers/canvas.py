@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib import style
 from matplotlib.artist import Artist
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
@@ -73,6 +74,15 @@ def compose(title: str, drawing: Drawing, figure: Figure) -> Draw:
     return draw
 
 
+def _pin_label(axis: Axis) -> None:
+    """Keep a moving axis's label where its first ticks put it, so those must be its widest.
+
+    Otherwise the label jumps about, and each frame measures the ticks again to place it.
+    """
+    axis.get_tightbbox()  # which places the label
+    axis.set_label_coords(*axis.label.get_position(), axis.label.get_transform())
+
+
 class Canvas:
     """A figure that is kept between frames, and is unknown to pyplot."""
 
@@ -84,6 +94,8 @@ class Canvas:
             moving = self.figure.findobj(Artist.get_animated)
             self._moving = sorted(moving, key=Artist.get_zorder)
             self._agg.draw()
+            for axis in (artist for artist in moving if isinstance(artist, Axis)):
+                _pin_label(axis)
         self._background = self._agg.copy_from_bbox(self.figure.bbox)
         gc.collect()  # setting up makes a full collection due, which would otherwise stall a frame
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from abkit import simulate, stats
@@ -38,6 +39,14 @@ RULES = {
     "obrien-fleming": "O'Brien–Fleming",
     "obrien-fleming-spending": "Alpha spending (O'B–F type)",
 }
+LOOKS = [1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30]
+
+
+def _design(looks: int, rule: Any) -> tuple[NDArray[np.float64], float]:
+    """A rule's bounds, and its false positive rate."""
+    plain = np.full(looks, ndtri(0.975))
+    bounds = plain if rule == "none" else stats.boundaries(looks, method=rule)
+    return bounds, stats.crossing_probability(bounds)[-1]
 
 
 @explorer(
@@ -45,7 +54,7 @@ RULES = {
     alt="Left: the z statistics of forty tests changing as data arrive, with the bounds at each "
     "look and the tests that cross one highlighted. Right: the chance of having stopped by then.",
     site={"looks": [1, 2, 5, 10, 20, 30], "rule": list(RULES), "lift": [0, 0.005, 0.01]},
-    looks=Control("Looks, K", [1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30], 5),
+    looks=Control("Looks, K", LOOKS, 5),
     rule=Control("Stopping rule", list(RULES), "none", RULES.__getitem__),
     lift=Control("True lift from 10%", steps(0, 0.01, 0.0025), 0, points),
 )
@@ -69,12 +78,11 @@ def peeking(figure: Figure) -> Draw:
     total = parts.line(right, BLUE, drawstyle="steps-post")
     # A last column of NaN parts one test's path from the next.
     time = np.r_[np.arange(1, moments + 1) * 100 / moments, np.nan]
-    stats.boundaries(2)  # loads SciPy's root finder now, so that no frame waits for it
+    # Solved now, so that no frame waits for a root finder.
+    designs = {(looks, rule): _design(looks, rule) for looks in LOOKS for rule in RULES}
 
-    def draw(looks: int, rule: Any, lift: float) -> str:
-        bounds = (
-            np.full(looks, ndtri(0.975)) if rule == "none" else stats.boundaries(looks, method=rule)
-        )
+    def draw(looks: int, rule: str, lift: float) -> str:
+        bounds, false_positives = designs[looks, rule]
         z = simulate.ab_runs(rate, rate + lift, n, runs=shown, looks=moments, seed=typical).z
         z = np.column_stack([z, np.full(shown, np.nan)])
         at = np.arange(1, looks + 1) * moments // looks - 1
@@ -94,7 +102,6 @@ def peeking(figure: Figure) -> Draw:
         right.set(
             ylim=(0, 102 if lift else 30), yticks=range(0, 101, 25) if lift else range(0, 31, 10)
         )
-        false_positives = stats.crossing_probability(bounds)[-1] if lift else by_look[-1]
         risk = (
             f"With {plural(looks, 'look')}, this rule gives a false positive in "
             f"{false_positives:.1%} of tests of equal models. The target is 5%."

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from abkit import simulate
 from abkit.explorers import parts
@@ -91,6 +92,10 @@ def bandit(figure: Figure) -> Draw:
     return draw
 
 
+FIRST_SHARES = [0.005, 0.01, 0.02, 0.05, 0.1]
+REQUESTS = [1_000, 2_000, 5_000, 10_000, 20_000, 50_000]
+
+
 @explorer(
     title="A canary catches a bad model early, and sometimes rolls back a good one",
     alt="Left: the new model's planned share of traffic, and the share it gets on average "
@@ -107,10 +112,8 @@ def bandit(figure: Figure) -> Draw:
         percent,
     ),
     alpha=Control("Roll back when p <", [0.0001, 0.001, 0.005, 0.01, 0.02, 0.05, 0.1], 0.01),
-    first=Control("First stage's share", [0.005, 0.01, 0.02, 0.05, 0.1], 0.02, percent),
-    requests=Control(
-        "Requests an hour", [1_000, 2_000, 5_000, 10_000, 20_000, 50_000], 10_000, count
-    ),
+    first=Control("First stage's share", FIRST_SHARES, 0.02, percent),
+    requests=Control("Requests an hour", REQUESTS, 10_000, count),
 )
 def canary(figure: Figure) -> Draw:
     errors_a, hours, runs = 0.002, 24, 1_000
@@ -129,10 +132,10 @@ def canary(figure: Figure) -> Draw:
     healthy = parts.line(right, BLUE, "--", drawstyle="steps-post", label="A healthy model")
     time = np.arange(hours + 1.0)
 
-    def draw(errors_b: float, alpha: float, first: float, requests: int) -> str:
-        ramp = partial(
-            simulate.canary,
+    def ramp(errors: float, first: float, requests: int, alpha: float = 0) -> simulate.CanaryRuns:
+        return simulate.canary(
             errors_a,
+            errors,
             stages=(first, 0.1, 0.25, 0.5),
             checks=hours // 4,
             requests=requests,
@@ -140,11 +143,17 @@ def canary(figure: Figure) -> Draw:
             runs=runs,
             seed=1,
         )
-        ramps = ramp(errors_b)
-        caught, false_positives = (
-            np.r_[0, np.bincount(each.rolled_back_at, minlength=hours + 1)[1:].cumsum() / runs]
-            for each in (ramps, ramp(errors_a))
-        )
+
+    def rolled_back(pvalues: NDArray[np.float64], alpha: float) -> NDArray[np.float64]:
+        return np.r_[0, np.logical_or.accumulate(pvalues < alpha, axis=1).mean(axis=0)]
+
+    # Simulated now, so that a frame has only one model to simulate.
+    if_healthy = {each: ramp(errors_a, *each).pvalue for each in product(FIRST_SHARES, REQUESTS)}
+
+    def draw(errors_b: float, alpha: float, first: float, requests: int) -> str:
+        ramps = ramp(errors_b, first, requests, alpha)
+        caught = rolled_back(ramps.pvalue, alpha)
+        false_positives = rolled_back(if_healthy[first, requests], alpha)
         edges = time.repeat(2)[1:-1]
         plan.set_data(edges, 100 * ramps.share.repeat(2))
         parts.shade(served, edges, 100 * (ramps.share * (1 - caught[:-1])).repeat(2))
