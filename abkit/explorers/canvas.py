@@ -3,7 +3,8 @@
 import gc
 import io
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from abkit.explorers.frames import HEIGHT, WIDTH, Draw, Drawing, Frame, Value
 from abkit.explorers.parts import BLUE, GREEN, INK, ORANGE, RED, SKY
 
 DPI = 150
+_KEPT_SCALES = 6  # each is a picture of 2 MB
 
 # "default" comes first so that a reader's own settings do not reach an explorer.
 STYLE: list[str | dict[str, Any]] = [
@@ -84,24 +86,40 @@ def _pin_label(axis: Axis) -> None:
 
 
 class Canvas:
-    """A figure that is kept between frames, and is unknown to pyplot."""
+    """A figure that is kept between frames, and is unknown to pyplot.
 
-    def __init__(self, title: str, drawing: Drawing) -> None:
+    An axis is the slowest thing to draw, so one that moves is drawn only once at each scale.
+    """
+
+    def __init__(
+        self, title: str, drawing: Drawing, rescaled_by: Iterable[Mapping[str, Value]]
+    ) -> None:
         with style.context(STYLE):
             self.figure = Figure()
             self._agg = FigureCanvasAgg(self.figure)
             self._draw = compose(title, drawing, self.figure)
-            moving = self.figure.findobj(Artist.get_animated)
-            self._moving = sorted(moving, key=Artist.get_zorder)
+            moving = sorted(self.figure.findobj(Artist.get_animated), key=Artist.get_zorder)
+            self._axes = [artist for artist in moving if isinstance(artist, Axis)]
+            self._moving = [artist for artist in moving if artist not in self._axes]
             self._agg.draw()
-            for axis in (artist for artist in moving if isinstance(artist, Axis)):
+            for axis in self._axes:
                 _pin_label(axis)
-        self._background = self._agg.copy_from_bbox(self.figure.bbox)
+        self._fixed = self._agg.copy_from_bbox(self.figure.bbox)
+        self._background = lru_cache(_KEPT_SCALES)(self._with_axes)
+        for values in rescaled_by:
+            self.render(values)
         gc.collect()  # setting up makes a full collection due, which would otherwise stall a frame
+
+    def _with_axes(self, *scales: tuple[float, ...]) -> Any:
+        self._agg.restore_region(self._fixed)
+        for axis in self._axes:
+            self.figure.draw_artist(axis)
+        return self._agg.copy_from_bbox(self.figure.bbox)
 
     def render(self, values: Mapping[str, Value]) -> Frame:
         sentence = self._draw(**values)
-        self._agg.restore_region(self._background)
+        scales = ((*axis.get_view_interval(), *axis.get_ticklocs()) for axis in self._axes)
+        self._agg.restore_region(self._background(*scales))
         for artist in self._moving:
             self.figure.draw_artist(artist)
         pixels = Image.frombuffer("RGBA", self._agg.get_width_height(), self._agg.buffer_rgba())

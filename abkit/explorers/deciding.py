@@ -54,6 +54,7 @@ def _design(looks: int, rule: Any) -> tuple[NDArray[np.float64], float]:
     alt="Left: the z statistics of forty tests changing as data arrive, with the bounds at each "
     "look and the tests that cross one highlighted. Right: the chance of having stopped by then.",
     site={"looks": [1, 2, 5, 10, 20, 30], "rule": list(RULES), "lift": [0, 0.005, 0.01]},
+    rescaled_by=[{"lift": 0.01}],
     looks=Control("Looks, K", LOOKS, 5),
     rule=Control("Stopping rule", list(RULES), "none", RULES.__getitem__),
     lift=Control("True lift from 10%", steps(0, 0.01, 0.0025), 0, points),

@@ -35,7 +35,8 @@ class Explorer:
 
     `drawing` sets up a figure once and returns a function that takes a value for each control,
     updates the artists marked `animated`, and returns the sentence. `site_stops` names the controls
-    that a static page keeps, and the few stops that it keeps of each.
+    that a static page keeps, and the few stops that it keeps of each. If an axis moves,
+    `rescaled_by` has values that lead to its other scales, which are then drawn in advance.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Explorer:
     controls: Mapping[str, Control]
     site_stops: Mapping[str, Sequence[Value]]
     drawing: Drawing
+    rescaled_by: Sequence[Mapping[str, Value]] = ()
 
     def __call__(self, **values: Value) -> View:
         return View(self, self.values(**values))
@@ -89,7 +91,7 @@ class Explorer:
         # One figure serves every view, so running a cell again adds none.
         from abkit.explorers.canvas import Canvas
 
-        return Canvas(self.title, self.drawing)
+        return Canvas(self.title, self.drawing, [self.values(**v) for v in self.rescaled_by])
 
 
 @dataclass(frozen=True, repr=False)
@@ -135,7 +137,14 @@ class View:
 
 
 def explorer(
-    *, title: str, alt: str, site: Mapping[str, Sequence[Value]], **controls: Control
+    *,
+    title: str,
+    alt: str,
+    site: Mapping[str, Sequence[Value]],
+    rescaled_by: Sequence[Mapping[str, Value]] = (),
+    **controls: Control,
 ) -> Callable[[Drawing], Explorer]:
     """Make a drawing into an explorer of the same name."""
-    return lambda drawing: Explorer(drawing.__name__, title, alt, controls, site, drawing)
+    return lambda drawing: Explorer(
+        drawing.__name__, title, alt, controls, site, drawing, rescaled_by
+    )

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
         "lift": [0.001, 0.005, 0.01, 0.02, 0.03],
         "test_users": [10_000, 20_000, 40_000, 80_000],
     },
+    rescaled_by=[{"lift": lift, "test_users": 80_000} for lift in (0.001, 0.0025, 0.01, 0.02)],
     arms=Control("Arms", steps(2, 8, 1), 8),
     lift=Control(
         "Best arm's lift on 5%", [0.001, 0.0025, *steps(0.005, 0.03, 0.005)], 0.01, points

@@ -201,6 +201,7 @@ def rare_events(figure: Figure) -> Draw:
         "lift": [0.002, 0.005, 0.01],
         "share_b": [0.1, 0.3, 0.5],
     },
+    rescaled_by=[{"per_day": 500}, {"per_day": 600}, {"per_day": 1_500}],
     per_day=Control("New users a day", ladder(500, 200_000), 50_000, count),
     exposure=Control("Share in the test", [0.05, *steps(0.1, 1, 0.1)], 1, percent),
     rate=Control("A's rate", RATES, 0.1, percent),
