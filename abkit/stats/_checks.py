@@ -155,8 +155,9 @@ def binary(name: str, values: ArrayLike, wanted: str = "0 or 1") -> NDArray[np.b
 
 def classes(name: str, values: Any) -> NDArray[Any]:
     """Check a sample of classes, which are all text or all whole numbers."""
-    if all(isinstance(value, str) for value in values):
-        return np.array(list(values))
+    items = np.asarray(values) if hasattr(values, "dtype") else values  # pandas iterates slowly
+    if all(isinstance(item, str) for item in items):
+        return np.array(list(items))
     x = sample(name, values)
     require(x == np.rint(x), f"{name} must be classes, not scores: apply a threshold first")
     return x

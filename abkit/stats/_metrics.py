@@ -6,7 +6,7 @@ A value is NaN where the metric is undefined, as recall is with no positives.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,8 +35,26 @@ def _ascending(scores: Floats, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
     return rows[np.argsort(scores[rows])]
 
 
+class _RatioOfSums(NamedTuple):
+    """A metric that adds up two numbers over the items, and divides one total by the other."""
+
+    numerators: Floats
+    denominators: Floats
+
+    def __call__(self, weights: NDArray[Any]) -> Floats:
+        weights = weights.astype(float)  # once, and not in each product
+        return _ratio(weights @ self.numerators, weights @ self.denominators)
+
+
+def by_cluster(metric: Weighted, codes: NDArray[np.intp]) -> Weighted:
+    """The same metric, from a weight for each cluster. `codes` has each item's cluster."""
+    if isinstance(metric, _RatioOfSums):
+        return _RatioOfSums(*(np.bincount(codes, terms).astype(float) for terms in metric))
+    return lambda weights: metric(weights.take(codes, axis=1))
+
+
 def mean(scores: Floats) -> Weighted:
-    return lambda weights: weights @ scores / weights.sum(axis=1)
+    return _RatioOfSums(scores, np.ones(len(scores)))
 
 
 def auc(labels: Any, scores: Any, name: str) -> Weighted:
@@ -74,7 +92,7 @@ def _hits_over(recall_weight: float) -> Callable[[Any, Any, str], Weighted]:
         positive, flagged = check.binary("labels", labels), check.binary(name, predictions, _FLAGS)
         hits = 1.0 * (positive & flagged)
         mix = recall_weight * positive + (1 - recall_weight) * flagged
-        return lambda weights: _ratio(weights @ hits, weights @ mix)
+        return _RatioOfSums(hits, mix)
 
     return metric
 

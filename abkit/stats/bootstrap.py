@@ -80,11 +80,12 @@ def paired_bootstrap(
     undefined = "the metric is undefined {}: there are too few positives, negatives or flags"
     check.require(np.isfinite([value_a, value_b]), undefined.format("on these items"))
 
-    codes = None if clusters is None else check.cluster_codes("clusters", clusters, labels=labels)
-    units = items if codes is None else int(codes.max()) + 1
+    units = items
+    if clusters is not None:
+        codes = check.cluster_codes("clusters", clusters, labels=labels)
+        units = int(codes.max()) + 1
+        score_a, score_b = _metrics.by_cluster(score_a, codes), _metrics.by_cluster(score_b, codes)
     blocks = _weights(units, items, draws, int(check.count("seed", seed)))
-    if codes is not None:
-        blocks = (weights.take(codes, axis=1) for weights in blocks)
     lifts = np.concatenate([difference(score_a(weights), score_b(weights)) for weights in blocks])
     lifts = lifts[np.isfinite(lifts)]
     lost = 1 - len(lifts) / draws

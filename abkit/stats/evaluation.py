@@ -49,8 +49,10 @@ def compare_scores(
 
 def _share_below(values: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:
     """For each of `values`, the share of `others` below it, with half of those equal to it."""
-    ordered = np.sort(others)
-    twice = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
+    ordered, order = np.sort(others), np.argsort(values)
+    rising = values[order]  # looked up in order, they stay within the processor's cache
+    twice = np.empty(len(values))
+    twice[order] = ordered.searchsorted(rising, "left") + ordered.searchsorted(rising, "right")
     return twice / (2 * len(others))
 
 

@@ -35,10 +35,10 @@ def team_draft(
         check.require(np.diff(np.sort(ranking)) > 0, f"{name} must not repeat an item")
         rankings.append(ranking[..., :length])
     items = np.empty(from_b.shape, np.int64)
+    both = np.stack(rankings)
+    shown = np.zeros(both.shape, bool)
     for place in range(length):
-        ranking = np.where(from_b[..., place, None], rankings[1], rankings[0])
-        taken = np.zeros(ranking.shape, bool)
-        for earlier in range(place):
-            taken |= ranking == items[..., earlier, None]
-        items[..., place] = np.take_along_axis(ranking, taken.argmin(-1)[..., None], -1)[..., 0]
+        best_a, best_b = np.take_along_axis(both, shown.argmin(-1, keepdims=True), -1)[..., 0]
+        items[..., place] = np.where(from_b[..., place], best_b, best_a)
+        shown |= both == items[..., place, None]
     return items, from_b
