@@ -6,7 +6,8 @@ A value is NaN where the metric is undefined, as recall is with no positives.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,11 +36,12 @@ def _ascending(scores: Floats, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
     return rows[np.argsort(scores[rows])]
 
 
-class _RatioOfSums(NamedTuple):
+@dataclass(frozen=True)
+class _RatioOfSums:
     """A metric that adds up two numbers over the items, and divides one total by the other."""
 
-    numerators: Floats
-    denominators: Floats
+    numerators: NDArray[Any]
+    denominators: NDArray[Any]
 
     def __call__(self, weights: NDArray[Any]) -> Floats:
         weights = weights.astype(float)  # once, and not in each product
@@ -49,7 +51,8 @@ class _RatioOfSums(NamedTuple):
 def by_cluster(metric: Weighted, codes: NDArray[np.intp]) -> Weighted:
     """The same metric, from a weight for each cluster. `codes` has each item's cluster."""
     if isinstance(metric, _RatioOfSums):
-        return _RatioOfSums(*(np.bincount(codes, terms).astype(float) for terms in metric))
+        terms = metric.numerators, metric.denominators
+        return _RatioOfSums(*(np.bincount(codes, each) for each in terms))
     return lambda weights: metric(weights.take(codes, axis=1))
 
 
