@@ -11,13 +11,13 @@ from abkit.classroom.enrolment import enrol
 from abkit.classroom.export import export_plain
 from abkit.classroom.feedback import write_feedback
 from abkit.classroom.folders import make_course
+from abkit.classroom.grade_class import grade_class
 from abkit.classroom.lateness import set_due, set_handed_in
 from abkit.classroom.lms.lists import ClassList
 from abkit.classroom.lms.sheets import Sheet, csv_bytes
 from abkit.classroom.marking.coursework import Coursework
 from abkit.classroom.marking.marks import MarkSheet, now
 from abkit.classroom.marking.tables import ManualMark, transaction
-from abkit.classroom.marking_run import grade_class
 from abkit.classroom.releasing.handout import write_handout
 from abkit.classroom.releasing.release import release
 from abkit.classroom.reporting.report import write_report

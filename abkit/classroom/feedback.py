@@ -3,25 +3,28 @@
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from markupsafe import Markup
 
+from abkit import __version__
 from abkit.classroom.lateness import Deadlines
 from abkit.classroom.marking.explanations import Explanations
 from abkit.classroom.marking.rubric import criterion_html
 from abkit.classroom.pages import render
 from abkit.classroom.scores import possible, score_of
 from abkit.course import Assignment
+from abkit.exercises.catalogue import key_digest
 from abkit.exercises.cells import Cell, titles
 from abkit.files import write_whole
-from abkit.grading.autograded import earns
 from abkit.grading.gradebook import Book, Entry
 from abkit.grading.pictures import Pictures
+from abkit.grading.result import digest
 from abkit.grading.safe_html import data_url, markdown_html
 from abkit.grading.submission import RECEIPTS
 from abkit.workbook.panel import part_line
+from abkit.workbook.verdict import earns
 
 
 @dataclass(frozen=True)
@@ -54,25 +57,35 @@ def feedback_page(assignment: Assignment, student: str) -> Path:
 
 
 def write_feedback(assignment: Assignment, book: Book, entries: Iterable[Entry]) -> None:
-    """Write a page for each current entry."""
-    sections, deadlines = _sections(assignment), Deadlines.load(assignment, book)
+    """Write a page for each current entry, unless nothing that it is made from has changed."""
+    sections, deadlines = cache(partial(_questions, assignment)), Deadlines.load(assignment, book)
     first_line = assignment.cells[0].source.partition("\n")[0]
     title = first_line.removeprefix("# ") if first_line.startswith("# ") else assignment.name
-    shown = {cell.id for section in sections for cell in section.cells}
+    keys = key_digest(assignment.course.root, {cell.exercise for cell in assignment.cells})
+    common = repr([__version__, assignment.version, keys, deadlines.zone])
     explanations = Explanations(assignment, book)
     for entry in entries:
         graded = assignment.folder("autograded", entry.student)
         lateness = deadlines.lateness(entry.student, entry.timestamp)
+        folder = assignment.folder("feedback", entry.student)
+        # nbgrader hands back a page for each notebook.
+        paths = [folder / f"{master.name}.html" for master in assignment.notebooks]
+        criteria = {c.id: explanations.of(entry, c) for c in assignment.cells if c.by_person}
+        stamp = f"<!-- {digest(common, repr([entry, lateness, criteria]))} -->\n".encode()
+        _write_receipts(graded, folder)
+        if all(_read(path).endswith(stamp) for path in paths):
+            continue
+        shown = {cell.id for section in sections() for cell in section.cells}
         score = score_of(assignment, entry, lateness)
         unmarked = [cell for cell in score.waiting if entry.marks[cell].manual is None]
         page = render(
             "feedback.html.j2",
             title=title,
             entry=entry,
-            sections=sections,
+            sections=sections(),
             remarks=[text for cell, text in entry.comments.items() if cell not in shown],
             markdown=partial(markdown_html, address=partial(_picture, graded)),
-            explain=partial(explanations.of, entry),
+            explain=lambda cell, criteria=criteria: criteria[cell.id],
             criterion_html=criterion_html,
             earns=earns,
             part_line=part_line,
@@ -82,10 +95,8 @@ def write_feedback(assignment: Assignment, book: Book, entries: Iterable[Entry])
             lateness=lateness,
             show_time=deadlines.show,
         )
-        folder = assignment.folder("feedback", entry.student)
-        for master in assignment.notebooks:  # nbgrader hands back a page for each notebook
-            write_whole(folder / f"{master.name}.html", page)
-        _write_receipts(graded, folder)
+        for path in paths:
+            write_whole(path, page + stamp)
 
 
 def _picture(graded: Path, path: str) -> str | None:
@@ -108,7 +119,7 @@ def _read(path: Path) -> bytes:
     return path.read_bytes() if path.is_file() else b""
 
 
-def _sections(assignment: Assignment) -> list[Question]:
+def _questions(assignment: Assignment) -> list[Question]:
     groups: dict[str, list[Cell]] = {}
     for master in assignment.notebooks:
         # With no exercise, a graded cell takes in the cells since the one before it.

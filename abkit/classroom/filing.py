@@ -16,8 +16,8 @@ from abkit.classroom.tables import COLLECTED, transaction, upsert
 from abkit.classroom.times import to_stored
 from abkit.course import Assignment
 from abkit.grading.gradebook import Book
-from abkit.grading.pipeline import withdraw_stale
 from abkit.grading.result import digest
+from abkit.grading.staleness import withdraw_stale
 from abkit.grading.submission import RECEIPTS
 from abkit.materials import private_folder
 

@@ -13,7 +13,7 @@ from abkit.classroom.wording import points
 from abkit.course import Assignment, Course
 from abkit.errors import UserError
 from abkit.grading.gradebook import Book, Entry
-from abkit.grading.pipeline import is_current
+from abkit.grading.staleness import is_current
 
 Status = Literal["graded", "awaiting marks", "not graded", "missing"]
 STATUSES: tuple[Status, ...] = get_args(Status)

@@ -81,7 +81,7 @@ def release(args: Arguments) -> int:
 def grade(args: Arguments) -> int:
     """Grade what is in submitted/, and fill autograded/, gradebook.db and feedback/.
 
-    Unchanged work is skipped, and marks and comments made in Formgrader are kept. Run it again
+    Unchanged work is skipped, and a person's marks and comments are kept. Run it again
     after marking by hand, to bring the feedback up to date. The exit status is 1 if any
     submission could not be graded.
     """
@@ -91,7 +91,7 @@ def grade(args: Arguments) -> int:
     with open_runner(course_folder(), unconfined=args.unconfined) as runner:
         from dataclasses import replace
 
-        from abkit.classroom.marking_run import grade_class
+        from abkit.classroom.grade_class import grade_class
         from abkit.course import Course
 
         course = Course(course_folder())

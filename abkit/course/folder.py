@@ -1,5 +1,6 @@
 """A course folder, in nbgrader's standard layout."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -42,7 +43,7 @@ class Course:
         return self.config.CourseDirectory.get("course_id", "")
 
     @cached_property
-    def keys(self) -> dict[str, Exercise]:
+    def keys(self) -> Mapping[str, Exercise]:
         """The keys, the instructor's own among them."""
         return load_keys(self.root)
 

@@ -6,7 +6,7 @@ import importlib
 import importlib.util
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib.machinery import ModuleSpec
@@ -18,43 +18,86 @@ from abkit.exercises.key import Exercise
 from abkit.exercises.private import PrivateDraw
 from abkit.materials import KEYS_FOLDER, PACKAGED_KEYS, enclosing_course
 
+_PACKAGE = f"abkit.{PACKAGED_KEYS.name}"
 
-def load_keys(course: Path | None) -> dict[str, Exercise]:
-    """The packaged keys, added to or replaced by those in a course folder's `keys/*.py`."""
-    written = dict(_read_folder(PACKAGED_KEYS, f"abkit.{PACKAGED_KEYS.name}"))
-    if course and (folder := course / KEYS_FOLDER).is_dir():
-        written |= _read_folder(folder, _package_for(folder))
-    keys: dict[str, Exercise] = {}
 
-    def resolve(exercise: str, later: tuple[str, ...]) -> Exercise:
-        if exercise not in written:
-            raise UserError(f"The key to {later[-1]} follows {exercise}, which has no key.")
+class Catalogue(Mapping[str, Exercise]):
+    """The packaged keys, added to or replaced by those in a course folder's `keys/*.py`.
+
+    A packaged key is imported only when it is asked for. The course's own are all read at once, so
+    that a fault in them is never taken for a missing key.
+    """
+
+    def __init__(self, course: Path | None) -> None:
+        self._course, self._keys = course, dict[str, Exercise]()
+        self._own: dict[str, Exercise] = {}
+        if course and (folder := course / KEYS_FOLDER).is_dir():
+            self._own = _read_files(tuple(key_files(folder)), _package_for(folder))
+        for exercise in self._own:
+            self._resolve(exercise, ())
+
+    def __getitem__(self, exercise: str) -> Exercise:
+        return self._resolve(exercise, ())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_read_files(tuple(_packaged_sources()), _PACKAGE) | self._own)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def _resolve(self, exercise: str, later: tuple[str, ...]) -> Exercise:
         if exercise in later:
             raise UserError(f"The keys to {', '.join(later)} follow each other in a circle.")
-        if exercise not in keys:
-            key = written[exercise]
-            earlier = resolve(key.follows_id, (*later, exercise)) if key.follows else None
+        if exercise not in self._keys:
+            key = self._own.get(exercise) or _packaged(exercise)
+            if not key and later:
+                raise UserError(f"The key to {later[-1]} follows {exercise}, which has no key.")
+            if not key:
+                raise KeyError(exercise)
+            earlier = self._resolve(key.follows_id, (*later, exercise)) if key.follows else None
             if earlier and earlier.personal:
                 raise UserError(
                     f"The key to {exercise} cannot follow {earlier.id}, a personal one."
                 )
             private = None
-            if course and callable(key.givens) and not key.public:
-                private = PrivateDraw(course, exercise, key.givens)
-            keys[exercise] = replace(key, follows=earlier, private=private)
-        return keys[exercise]
-
-    return {exercise: resolve(exercise, ()) for exercise in written}
+            if self._course and callable(key.givens) and not key.public:
+                private = PrivateDraw(self._course, exercise, key.givens)
+            self._keys[exercise] = replace(key, follows=earlier, private=private)
+        return self._keys[exercise]
 
 
-def local_keys() -> dict[str, Exercise]:
+def load_keys(course: Path | None) -> Mapping[str, Exercise]:
+    """The keys for a course folder, or with None the packaged ones alone."""
+    return Catalogue(course)
+
+
+def _packaged(exercise: str) -> Exercise | None:
+    """From the files that have its number in quotes."""
+    paths = (path for path, code in _packaged_sources().items() if f'"{exercise}"' in code)
+    found = (_read_files((path,), _PACKAGE).get(exercise) for path in paths)
+    return next(filter(None, found), None)
+
+
+@cache
+def _packaged_sources() -> dict[Path, str]:
+    return {
+        path: "".join(file.read_text("utf-8") for file in _modules(path))
+        for path in key_files(PACKAGED_KEYS)
+    }
+
+
+def _modules(path: Path) -> list[Path]:
+    return sorted(path.rglob("*.py")) if path.is_dir() else [path]
+
+
+def local_keys() -> Mapping[str, Exercise]:
     """The keys for a notebook in the working folder. An edited key file is read again."""
     course = enclosing_course(Path.cwd())
     return _cached_keys(course, _contents(course / KEYS_FOLDER) if course else "")
 
 
 @cache
-def _cached_keys(course: Path | None, contents: str) -> dict[str, Exercise]:
+def _cached_keys(course: Path | None, contents: str) -> Mapping[str, Exercise]:
     return load_keys(course)
 
 
@@ -66,7 +109,7 @@ def key_digest(course: Path, exercises: Iterable[str]) -> str:
     todo = sorted({key.file for chain in chains for key in chain if not key.packaged})
     code: dict[Path, str] = {}
     for path in todo:
-        for file in sorted(path.rglob("*.py")) if path.is_dir() else [path]:
+        for file in _modules(path):
             if file not in code:
                 code[file] = ast.unparse(ast.parse(file.read_bytes()))
                 imported = " ".join(re.findall(r"^ *from \..*", code[file], re.MULTILINE))
@@ -85,10 +128,10 @@ def key_files(folder: Path) -> list[Path]:
 
 
 @cache
-def _read_folder(folder: Path, package: str) -> dict[str, Exercise]:
+def _read_files(paths: tuple[Path, ...], package: str) -> dict[str, Exercise]:
     keys: dict[str, Exercise] = {}
-    for path in key_files(folder):
-        where = f"{folder.name}/{path.name}"
+    for path in paths:
+        where = f"{path.parent.name}/{path.name}"
         try:
             module = _import(path, package)
             found = getattr(module, "EXERCISES", []) if path.name[0] == "_" else module.EXERCISES

@@ -1,9 +1,10 @@
 """An exercise's key."""
 
+import pickle
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -57,8 +58,7 @@ class Exercise:
     private: PrivateDraw | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        names = [part.name for part in self.parts]
-        if len(set(names)) < len(names):
+        if len(self.names) < len(self.parts):
             raise ValueError(f"exercise {self.id} has two parts with one name")
         if not isinstance(self.id, str) or not re.fullmatch(r"\w+\.\w+", self.id):
             raise ValueError(f'{self.id!r} should be a number in quotes, such as "6.1"')
@@ -89,6 +89,16 @@ class Exercise:
         return [*(self.earlier.chain if self.earlier else []), self]
 
     @cached_property
+    def names(self) -> frozenset[str]:
+        """The names of its parts."""
+        return frozenset(part.name for part in self.parts)
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        """The parts that are functions."""
+        return [part for part in self.parts if isinstance(part, Function)]
+
+    @cached_property
     def value_parts(self) -> list[Number | Choice]:
         """The numbers and choices that `g` holds, in order, those of earlier exercises first."""
         return [p for key in self.chain for p in key.parts if not isinstance(p, Function)]
@@ -103,8 +113,12 @@ class Exercise:
     @cached_property
     def hidden(self) -> HiddenCases:
         """Each function's hidden arguments."""
-        functions = [part for part in self.parts if isinstance(part, Function)]
-        return {part.name: [case.arguments for case in part.hidden] for part in functions}
+        return {part.name: [case.arguments for case in part.hidden] for part in self.functions}
+
+    @cached_property
+    def pickled_cases(self) -> dict[str, bytes]:
+        """The same, as they are sent to a student's process."""
+        return {name: pickle.dumps(cases) for name, cases in self.hidden.items()}
 
     def drawn(self, who: str) -> Mapping[str, Any]:
         """The givens that `who` has, with any that are kept back."""
@@ -116,11 +130,12 @@ class Exercise:
 
     def solved(self, who: str = "") -> SimpleNamespace:
         """The givens that `who` saw, with the right value of each number and choice."""
-        return self.solved_for(self.drawn(who)) if self.personal and who else self._solved_once
+        return self._solved(who if self.personal else "")
 
     @cached_property
-    def _solved_once(self) -> SimpleNamespace:
-        return self.solved_for(self.drawn(""))
+    def _solved(self) -> Callable[[str], SimpleNamespace]:
+        """Those who are being graded at one time are each drawn and solved once."""
+        return lru_cache(32)(lambda who: self.solved_for(self.drawn(who)))
 
     def solved_for(self, givens: Mapping[str, Any]) -> SimpleNamespace:
         """These givens, with the right value of each number and choice."""

@@ -43,10 +43,9 @@ def mark(key: Exercise, answer: Answer) -> Verdict:
 
 def _mark_for(key: Exercise, answer: Answer, who: str | None) -> Verdict:
     verdicts = dict(_mark_values(key, answer, key.solved(who or "")))
-    for part in key.parts:
-        if isinstance(part, Function):
-            given: Any = answer[part.name]
-            verdicts[part.name] = form_fault(part.field, given) or _mark_function(part, given)
+    for part in key.functions:
+        given: Any = answer[part.name]
+        verdicts[part.name] = form_fault(part.field, given) or _mark_function(part, given)
     parts = tuple(replace(verdicts[part.name], weight=part.weight) for part in key.parts)
     return Verdict(key.id, parts, str(key.reread), who)
 

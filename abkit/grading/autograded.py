@@ -15,9 +15,10 @@ from abkit.grading.restore import Notebook, Restored
 from abkit.grading.result import Result
 from abkit.grading.run import Run
 from abkit.grading.safe_html import markdown_html
+from abkit.grading.worker.steps import Place
 from abkit.materials import GUARD_FILE
 from abkit.workbook.panel import part_line
-from abkit.workbook.verdict import Verdict
+from abkit.workbook.verdict import Verdict, earns
 
 # Written as entities, these mean nothing to the Markdown and the MathJax that read the HTML again.
 _AS_ENTITIES = {ord(character): f"&#{ord(character)};" for character in "\n$\\`*_[]"}
@@ -41,11 +42,11 @@ def graded_files(
 
 
 def marker_note(key: Exercise | None, result: Result) -> str:
-    """What a personal draw kept back as `_for_marker`, in Markdown. It is never for feedback."""
+    """What a personal draw kept back as `_for_marker`, in Markdown. Students must not see it."""
     verdict = result.verdicts.get(key.id) if key and key.personal else None
     if not key or not verdict:
         return ""
-    return str(key.drawn(verdict.who or "").get("_for_marker", ""))
+    return str(getattr(key.solved(verdict.who or ""), "_for_marker", ""))
 
 
 def _own_data(key: Exercise | None, result: Result, pictures: Pictures) -> str:
@@ -131,7 +132,7 @@ def _rubrics(cells: list[Cell], pictures: Pictures) -> dict[str, str]:
 
 
 def _outputs(cell: Restored, index: int, run: Run, result: Result) -> list[Any]:
-    report, master = run.reports.get(index), cell.master
+    report, master = run.reports.get(Place(index)), cell.master
     outputs = list(report.outputs) if report else []
     if report and report.stopped:
         outputs.append(_stream("stderr", f"Given up: {report.stopped}."))
@@ -144,14 +145,6 @@ def _outputs(cell: Restored, index: int, run: Run, result: Result) -> list[Any]:
         verdict = result.verdicts[master.exercise]
         outputs.append(_stream("stdout", _verdict_text(verdict.headline, verdict)))
     return outputs
-
-
-def earns(verdict: Verdict, points: float) -> str:
-    """What one of two answers would earn, in words."""
-    least, most = (
-        f"{round(points * share, 2):g}" for share in (verdict.credit, verdict.most_credit)
-    )
-    return f"{least} of {points:g}" + f", or {most} if its function is right" * (most != least)
 
 
 def _verdict_text(heading: str, verdict: Verdict) -> str:

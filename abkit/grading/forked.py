@@ -41,7 +41,6 @@ class ForkRunner:
         self._confined, self._lock = confined, threading.Lock()
         self._unproven, self._proving = confined, threading.Lock()
         self._greeting: dict[str, str] | None = None
-        self._preloaded: set[str] = set()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         secrets = [str(course_root), str(Path.home())]
         settings = {
@@ -63,12 +62,11 @@ class ForkRunner:
                 start_new_session=True,
             )
 
-    def preload(self, modules: Sequence[str]) -> None:
-        """Have the server import modules before its next fork. This does not wait for it."""
+    def preload(self, modules: Sequence[str], numbers: Path | None = None) -> None:
+        """Have the server load these before its next fork. This does not wait for it."""
+        request = {"preload": list(modules), "numbers": numbers and str(numbers)}
         with self._lock, suppress(OSError):  # `start` says why a server has stopped
-            if new := [name for name in modules if name not in self._preloaded]:
-                self._preloaded.update(new)
-                self._control.send(json.dumps({"preload": new}).encode())
+            self._control.sendall(json.dumps(request).encode())
 
     def start(self, folder: Path, limits: Limits) -> "ForkedProcess":
         """A fresh fork. There is none until one has shown that confinement holds."""

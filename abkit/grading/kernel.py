@@ -20,10 +20,10 @@ from abkit.grading.process import Died, clean_environment
 from abkit.grading.worker.outputs import Outputs
 from abkit.grading.worker.steps import RunCell, Step
 from abkit.limits import Limits
+from abkit.materials import READ_ONLY
 
 _ANSWER = "application/vnd.abkit.answer"
 _PREPARE = """
-import sys; sys.modules["abkit.exercises"] = None; del sys
 __import__("numpy").random.seed(0)
 __import__("abkit.grading.worker.steps").grading.worker.steps.prepare(get_ipython())
 """
@@ -39,8 +39,9 @@ class KernelRunner:
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="abkit-", ignore_cleanup_errors=True)
         self.scratch = Path(self._folder.name)
+        (self.scratch / READ_ONLY).mkdir()
 
-    def preload(self, modules: Sequence[str]) -> None:
+    def preload(self, modules: Sequence[str], numbers: Path | None = None) -> None:
         """Kernels share nothing, so each imports its own."""
 
     def start(self, folder: Path, limits: Limits) -> "KernelProcess":

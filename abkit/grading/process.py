@@ -43,8 +43,8 @@ class Runner(Protocol):
 
     scratch: Path
 
-    def preload(self, modules: Sequence[str]) -> None:
-        """Name the modules that notebooks will import, so that they need be loaded only once."""
+    def preload(self, modules: Sequence[str], numbers: Path | None = None) -> None:
+        """Name the modules that notebooks import, and the folder of their draws, to load once."""
 
     def start(self, folder: Path, limits: Limits) -> Process:
         """A fresh process."""

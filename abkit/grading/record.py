@@ -1,15 +1,17 @@
-"""Step 4, record: put each submission's marks in the gradebook."""
+"""Put each submission's marks in the gradebook, and its graded files in `autograded/`."""
 
 import json
-from collections.abc import Collection
-from dataclasses import replace
+import shutil
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from abkit.course import Assignment
 from abkit.exercises.cells import Cell
+from abkit.files import write_whole
 from abkit.grading.cell_rows import find_or_add, match_masters, select_by
 from abkit.grading.gradebook import Book, Mark
 from abkit.grading.history import Change, Scores, keep_change
@@ -21,6 +23,20 @@ _GRADES, _COMMENTS = TABLES["grade"], TABLES["comment"]
 _SET_TIME = TABLES["submitted_assignment"].update().filter_by(id=sa.bindparam("submission"))
 
 
+@dataclass(frozen=True)
+class Graded:
+    """A submission that is ready to record.
+
+    `changed_since_stock` are the cells whose work has changed since stock nbgrader graded it.
+    """
+
+    student: str
+    result: Result
+    timestamp: datetime | None = None
+    files: dict[Path, bytes] = field(default_factory=dict)
+    changed_since_stock: set[str] = field(default_factory=set)
+
+
 class Recorder:
     """The one writer. Making it brings the gradebook's cells in line with the masters."""
 
@@ -29,27 +45,34 @@ class Recorder:
         with book.transaction() as db:
             self._assignment_id, self._notebooks = match_masters(db, book.course_id, assignment)
 
-    def record(
-        self,
-        student: str,
-        timestamp: datetime | None,
-        result: Result,
-        cause: str,
-        unlike_stock: Collection[str] = (),
-    ) -> Change | None:
-        """Store one submission's result in one transaction. A person's marks are never changed."""
+    def record(self, graded: Graded, cause: str) -> Change | None:
+        """Store a submission's result and files. A person's marks are never changed.
+
+        The old files go first and the new ones last, so that a killed run never leaves a graded
+        notebook beside another's marks.
+        """
+        folder = self._assignment.folder("autograded", graded.student)
+        shutil.rmtree(folder, ignore_errors=True)
+        if graded.result.problem:
+            shutil.rmtree(self._assignment.folder("feedback", graded.student), ignore_errors=True)
+        change = self._store(graded, cause)
+        # The notebooks come last, as they are taken to show that the folder is whole.
+        for name in sorted(graded.files, key=lambda name: name.suffix == ".ipynb"):
+            write_whole(folder / name, graded.files[name])
+        return change
+
+    def _store(self, graded: Graded, cause: str) -> Change | None:
+        student, result = graded.student, graded.result
         with self._book.transaction() as db:
             before = self._replace_result(db, student, result)
             if before and cause == ASKED_FOR:  # the work is the same, however it is digested now
                 before = replace(before, basis=result.basis)
-            if unlike_stock:
-                before = Result(
-                    basis={c: d for c, d in result.basis.items() if c not in unlike_stock}
-                )
+            if changed := graded.changed_since_stock:
+                before = Result(basis={c: d for c, d in result.basis.items() if c not in changed})
             find_or_add(db, "student", {"id": student})
             row = {"assignment_id": self._assignment_id, "student_id": student}
             submission = find_or_add(db, "submitted_assignment", row)
-            db.execute(_SET_TIME, {"submission": submission, "timestamp": timestamp})
+            db.execute(_SET_TIME, {"submission": submission, "timestamp": graded.timestamp})
             old: Scores = {}
             new: Scores = {}
             for master in self._assignment.notebooks:
@@ -60,7 +83,8 @@ class Recorder:
                 comments = self._rows(db, _COMMENTS, notebook, ids["comment"])
                 for cell in master.handed_out:
                     if grade := grades.get(cell.name):
-                        old |= {} if grade["needs_manual_grade"] is None else _score(cell, grade)
+                        if grade["needs_manual_grade"] is not None:
+                            old |= _score(cell, grade)
                         grade |= _grade(cell, grade, result, before)
                         new |= _score(cell, grade)
                     if cell.name in comments:
@@ -81,8 +105,10 @@ class Recorder:
         before = Result.from_json(stored.details) if stored else None
         if before:
             db.execute(RESULTS.delete().filter_by(**row))
-            if result.problem:  # to tell later whether a person's marks were given to other work
-                result = replace(result, basis=before.basis)
+            # Keep what a person's marks were given for, where this result says nothing of the cell.
+            graded = () if result.problem else {cell.id for cell in self._assignment.cells}
+            kept = {cell: digest for cell, digest in before.basis.items() if cell not in graded}
+            result = replace(result, basis=kept | result.basis)
         details = {"fingerprint": result.fingerprint, "details": result.to_json()}
         db.execute(RESULTS.insert(), row | details)
         return before

@@ -1,4 +1,4 @@
-"""Step 1: put back what the master locks. All that the student wrote stays, in its order."""
+"""Put back what the master locks. All that the student wrote stays, in its order."""
 
 import ast
 import re
@@ -9,8 +9,10 @@ from functools import cached_property, lru_cache
 
 from abkit.course import Master
 from abkit.exercises.cells import CHECK_CALL, Cell
+from abkit.grading.checksum import checksum
 from abkit.grading.saved_notebook import SavedCell
-from abkit.workbook.dataflow import binds, names_in, parse_cell
+from abkit.workbook.dataflow import Names, binds, code_digest, names_in, parse_cell
+from abkit.workbook.saved import SavedAnswer
 from abkit.workbook.values import Raised
 
 
@@ -57,6 +59,16 @@ class Restored:
         """Its execution count."""
         return self.saved.count if self.saved else None
 
+    @property
+    def names(self) -> Names:
+        """What its code sets and reads."""
+        return names_in(self.source)
+
+    @cached_property
+    def digest(self) -> str:
+        """What stands for its code in a saved answer."""
+        return code_digest(self.source)
+
 
 @dataclass(frozen=True)
 class Notebook:
@@ -79,6 +91,19 @@ class Notebook:
             if cell.master and cell.is_work:
                 work.setdefault(cell.master.id, []).append(cell.source)
         return {name: "\n\n".join(dict.fromkeys(sources)) for name, sources in work.items()}
+
+    @cached_property
+    def code(self) -> dict[int, Restored]:
+        """The cells to run, by position. A stub is not: it would wipe an answer given elsewhere."""
+        cells = ((i, c) for i, c in enumerate(self.cells) if c.kind == "code" and c.role != "check")
+        has_roles = self.master.has_roles
+        return {i: c for i, c in cells if not (has_roles and c.untouched and is_stub(c.source))}
+
+    @cached_property
+    def saved_answers(self) -> dict[str, SavedAnswer]:
+        """The answer that each exercise's latest check saw."""
+        every = [answer for cell in self.cells if cell.saved for answer in cell.saved.answers]
+        return {answer.exercise: answer for answer in sorted(every, key=lambda one: one.time)}
 
     @cached_property
     def checks(self) -> dict[str, int]:
@@ -165,14 +190,9 @@ def _answer(cell: SavedCell, named: Cell, master: Master) -> Restored:
 
 def _checksum_holds(cell: SavedCell) -> bool:
     """True for a cell as it was released, even if the master has been changed since."""
-    from nbformat import NotebookNode
-    from nbgrader.utils import compute_checksum
-
-    metadata = NotebookNode(nbgrader=cell.nbgrader)
-    node = NotebookNode(cell_type=cell.kind, source=cell.original, metadata=metadata)
     try:
-        return compute_checksum(node) == cell.nbgrader["checksum"]
-    except (AttributeError, KeyError, TypeError, ValueError):
+        return checksum(cell.original, cell.kind, cell.nbgrader) == cell.nbgrader["checksum"]
+    except (KeyError, TypeError, ValueError, OverflowError):
         return False
 
 
@@ -239,8 +259,8 @@ def _put_back(cells: list[Restored], master: Master) -> list[Cell]:
             at = max(
                 (i + 1 for i, c in enumerate(cells) if before and c.master is before), default=0
             )
-            is_test = given.graded and not given.by_person
-            while is_test and at < len(cells) and cells[at].master is None:
+            is_automatic = given.graded and not given.by_person
+            while is_automatic and at < len(cells) and cells[at].master is None:
                 at += 1
             cells.insert(at, _given(given, master))
         before = given if given.id in present or _matters(given, master) else before

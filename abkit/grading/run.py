@@ -1,155 +1,69 @@
-"""Step 2: run a restored notebook once, top to bottom, and read each exercise's fresh answer."""
+"""Run a restored notebook once, top to bottom, and read each exercise's fresh answer."""
 
-import pickle
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
 
-from abkit.exercises import Exercise, Function
-from abkit.grading.restore import Notebook, Restored, is_stub
+from abkit.exercises import Exercise
+from abkit.grading.restore import Notebook
 from abkit.grading.session import Report, Session
-from abkit.grading.worker.outputs import CUT_NOTE
-from abkit.grading.worker.steps import ReadCredit, ReadValues, RunCell, Step, TryExample, TryHidden
-from abkit.workbook.answer import Answer, Blank, Borrowed, Crashed, PartAnswer, Results, Value
+from abkit.grading.worker.steps import Place, ReadValues, RunCell, Step, TryExample, TryHidden
+from abkit.workbook.answer import Answer, Borrowed, Crashed, PartAnswer, Results
 from abkit.workbook.dataflow import binds
-from abkit.workbook.values import Raised, as_number
+from abkit.workbook.values import Raised
 
 
-@dataclass
+@dataclass(frozen=True)
 class Run:
-    """Each cell's report by its position, and each exercise's answer, with where it was read.
+    """Each step's report, and each exercise's answers by the cell after which they were read."""
 
-    `below` has the cells under an exercise's check that set its answer again.
-    `credits` has the number that a test cell ended in, if any.
-    """
-
-    reports: dict[int, Report] = field(default_factory=dict)
-    answers: dict[str, Answer] = field(default_factory=dict)
-    read_at: dict[str, int] = field(default_factory=dict)
-    below: dict[str, list[int]] = field(default_factory=dict)
-    credits: dict[int, float | None] = field(default_factory=dict)
-    repairs: list[str] = field(default_factory=list)
-    reached_limit: bool = False
+    reports: dict[Place, Report]
+    answers: dict[str, dict[int, Answer]] = field(default_factory=dict)
 
 
 def run_exercises(session: Session, notebook: Notebook) -> Run:
     """Run the notebook as it was handed out, and then try the functions' hidden cases."""
-    keys, cells = notebook.master.keys, notebook.cells
-    run = Run()
-    for name, key in keys.items():
-        run.read_at[name], run.below[name] = _where_to_read(notebook, key)
-    plan: list[tuple[int | str, Step]] = []
-    for index, cell in enumerate(cells):
-        plan += [(index, RunCell(cell.source))] if runs(cell, notebook) else []
-        for exercise in (name for name, place in run.read_at.items() if place == index):
-            plan += [(exercise, step) for step in _reading(keys[exercise])]
-        for exercise in (name for name, places in run.below.items() if places[-1:] == [index]):
-            plan.append((exercise, ReadValues(keys[exercise].form)))
-    for (where, step), report in zip(plan, session.run([step for _, step in plan]), strict=True):
-        run.reached_limit |= bool(report.stopped)
-        if isinstance(where, int):
-            _note(run, cells, where, report)
-        elif isinstance(step, TryExample):
-            part = Crashed(Raised("", report.stopped)) if report.stopped else report.part
-            run.answers[where] = run.answers[where].updated({step.field.name: part})
-        elif where not in run.answers:
-            run.answers[where] = Answer.parse(report.answer)
-        elif filled := _filled_in(run.answers[where], Answer.parse(report.answer), keys[where]):
-            run.answers[where] = run.answers[where].updated(filled)
-            run.read_at[where] = run.below[where][-1]
-    _blame_stopped_cells(run, notebook)
-    _try_hidden_cases(session, run, keys)
+    keys = notebook.master.keys
+    readings = [(index, key) for key in keys.values() for index in _where_to_read(notebook, key)]
+    functions = {Place(i, key.id, p.name): p.field for i, key in readings for p in key.functions}
+    steps: dict[Place, Step] = {Place(i): RunCell(cell.source) for i, cell in notebook.code.items()}
+    steps |= {Place(index, key.id): ReadValues(key.form) for index, key in readings}
+    steps |= {place: TryExample(place, functions[place]) for place in functions}
+    reports = session.run(steps)
+    working = (place for place in functions if isinstance(reports[place].part, Results))
+    hidden = (TryHidden(at, keys[at.exercise].pickled_cases[at.function]) for at in working)
+    reports |= session.run({step.example._replace(hidden=True): step for step in hidden})
+
+    # A cell that was killed left no trace in the process, and an interrupted one no cause.
+    stopped = {
+        name: Crashed(Raised("", reason))
+        for index, cell in notebook.code.items()
+        if (reason := reports[Place(index)].stopped)
+        for name in cell.names.sets
+    }
+    run = Run(reports, {exercise: {} for exercise in keys})
+    for index, key in readings:
+        results = {p.name: _results(reports, Place(index, key.id, p.name)) for p in key.functions}
+        answer = Answer.parse(reports[Place(index, key.id)].answer).updated(results)
+        run.answers[key.id][index] = answer.filled_from(Answer(stopped))
     return run
 
 
-def run_tests(session: Session, notebook: Notebook) -> Run:
-    """Run the notebook with nbgrader's own test cells whole, their hidden tests included."""
-    run, plan = Run(), list[tuple[int, Step]]()
-    for index, cell in enumerate(notebook.cells):
-        if cell.master and cell.master.is_test:
-            plan += [(index, RunCell(cell.master.source)), (index, ReadCredit())]
-        elif runs(cell, notebook):
-            plan.append((index, RunCell(cell.source)))
-    for (index, step), report in zip(plan, session.run([step for _, step in plan]), strict=True):
-        run.reached_limit |= bool(report.stopped)
-        if isinstance(step, ReadCredit):
-            run.credits[index] = as_number(report.answer)
-        else:
-            _note(run, notebook.cells, index, report)
-    return run
+def _where_to_read(notebook: Notebook, key: Exercise) -> list[int]:
+    """At the last check, and again after the last cell below it where the student sets a part."""
+    check = notebook.checks[key.id]
+    below = ((i, cell) for i, cell in notebook.code.items() if i > check and cell.is_work)
+    own = ((i, cell.source) for i, cell in below if cell.may_be_for(key.id))
+    return [check, *[i for i, code in own if any(binds(code, p.name) for p in key.parts)][-1:]]
 
 
-def runs(cell: Restored, notebook: Notebook) -> bool:
-    """An exercise's untouched stub is passed over: it would wipe an answer from another cell."""
-    skipped = notebook.master.has_roles and cell.untouched and is_stub(cell.source)
-    return cell.kind == "code" and cell.role != "check" and not skipped
-
-
-def _where_to_read(notebook: Notebook, key: Exercise) -> tuple[int, list[int]]:
-    """At the last check, unless the only work on the answer is below. Gives those cells too."""
-    check, cells = notebook.checks[key.id], notebook.cells
-
-    def sets_answer(cell: Restored) -> bool:
-        return runs(cell, notebook) and any(binds(cell.source, part.name) for part in key.parts)
-
-    own = (i for i in range(check, len(cells)) if cells[i].is_work and cells[i].may_be_for(key.id))
-    below = [index for index in own if sets_answer(cells[index])]
-    return (below[-1], []) if below and not any(map(sets_answer, cells[:check])) else (check, below)
-
-
-def _filled_in(at_check: Answer, later: Answer, key: Exercise) -> dict[str, PartAnswer]:
-    """The parts that were missing at the check, and were given below it. None is a second try."""
-    missing = (p.name for p in key.parts if isinstance(at_check[p.name], Blank | Crashed))
-    return {name: later[name] for name in missing if isinstance(later[name], Value)}
-
-
-def _reading(key: Exercise) -> Iterator[Step]:
-    yield ReadValues(key.form)
-    yield from (TryExample(part.field) for part in key.parts if isinstance(part, Function))
-
-
-def _note(run: Run, cells: list[Restored], index: int, report: Report) -> None:
-    run.reports[index] = report
-    master = cells[index].master
-    name = master.name if master else f"cell {index + 1}"
-    if report.stopped:
-        run.repairs.append(f"{name} was given up: {report.stopped}")
-    if any(CUT_NOTE in output.get("text", "") for output in report.outputs):
-        run.repairs.append(f"the output of {name} was cut")
-
-
-def _blame_stopped_cells(run: Run, notebook: Notebook) -> None:
-    """A cell that was killed left no trace in the process, and an interrupted one no cause."""
-    for index, report in run.reports.items():
-        for exercise, answer in run.answers.items() if report.stopped else ():
-            blank = (n for n, part in answer.parts.items() if isinstance(part, Blank | Crashed))
-            lost = [name for name in blank if binds(notebook.cells[index].source, name)]
-            crashed = Crashed(Raised("", report.stopped))
-            run.answers[exercise] = answer.updated(dict.fromkeys(lost, crashed))
-
-
-def _try_hidden_cases(session: Session, run: Run, keys: dict[str, Exercise]) -> None:
-    tried = [
-        (key.id, part, first)
-        for key in keys.values()
-        for part in key.parts
-        if isinstance(part, Function)
-        and isinstance(first := run.answers[key.id][part.name], Results)
-    ]
-    reports = session.run([TryHidden(part.field, _pickled(part)) for _, part, _ in tried])
-    for (exercise, part, first), report in zip(tried, reports, strict=True):
-        found = report.part
-        if report.stopped:
-            run.reached_limit = True
-            run.repairs.append(f"{part.name} was given up on a hidden case: {report.stopped}")
-        if isinstance(found, Results):
-            # The first result on the example is kept, as this one could carry a hidden case out.
-            found = Results(first.example, found.hidden)
-        elif found != Borrowed():
-            found = Crashed(Raised("", f"on a hidden case, {report.stopped or 'it gave nothing'}"))
-        run.answers[exercise] = run.answers[exercise].updated({part.name: found})
-
-
-@cache
-def _pickled(part: Function) -> bytes:
-    return pickle.dumps([case.arguments for case in part.hidden])
+def _results(reports: dict[Place, Report], place: Place) -> PartAnswer:
+    example, hidden = reports[place], reports.get(place._replace(hidden=True))
+    if example.stopped:
+        return Crashed(Raised("", example.stopped))
+    match example.part, hidden and hidden.part:
+        case Results(first), Results(_, results):
+            # The first result on the example is kept, as the second could carry a hidden case out.
+            return Results(first, results)
+        case Results(), other if hidden and other != Borrowed():
+            return Crashed(Raised("", f"on a hidden case, {hidden.stopped or 'it gave nothing'}"))
+        case part, other:
+            return other or part

@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +12,7 @@ from abkit.grading.process import Died, Process, Runner
 from abkit.grading.resource_monitor import TICK_SECONDS, ResourceMonitor, out_of_memory
 from abkit.grading.submission import NotGradable
 from abkit.grading.worker.outputs import Outputs
-from abkit.grading.worker.steps import Step
+from abkit.grading.worker.steps import Place, Step
 from abkit.limits import Limits
 from abkit.workbook.answer import Answer, Blank, PartAnswer
 from abkit.workbook.values import Raised
@@ -47,9 +47,11 @@ class _Restart(Exception):
 class Session:
     """One notebook's run. When the process dies, a new one replays the steps but the fatal one."""
 
-    def __init__(self, runner: Runner, limits: Limits, files: Mapping[Path, bytes]) -> None:
+    def __init__(
+        self, runner: Runner, limits: Limits, files: Mapping[Path, bytes], set_up: Step
+    ) -> None:
         self._runner, self._limits, self._files = runner, limits, files
-        self._steps: list[Step] = []
+        self._steps = [set_up]
         self._reports: dict[int, Report] = {}
         self._fatal: set[int] = set()
         self._process: Process | None = None
@@ -57,19 +59,23 @@ class Session:
         self._one_at_a_time = False
         self._started = time.monotonic()
 
-    def run(self, steps: Sequence[Step]) -> list[Report]:
-        """Carry out more steps, after those of earlier calls."""
+    def run(self, steps: Mapping[Place, Step]) -> dict[Place, Report]:
+        """Carry out more steps, in the order of their places, after those of earlier calls."""
         first = len(self._steps)
-        self._steps.extend(steps)
-        wanted = range(first, len(self._steps))
+        wanted = dict(enumerate(sorted(steps), first))
+        self._steps.extend(steps[place] for place in wanted.values())
         for _ in range(MOST_RESTARTS):
             if all(index in self._reports for index in wanted):
-                return [self._reports[index] for index in wanted]
+                return {place: self._reports[index] for index, place in wanted.items()}
             try:
                 self._attempt(range(first if self._process else 0, len(self._steps)))
             except _Restart:
                 self.close()
         raise NotGradable(f"its process died {MOST_RESTARTS} times")
+
+    def errors(self) -> list[Raised]:
+        """Those that its cells have raised."""
+        return [report.error for report in self._reports.values() if report.error]
 
     def close(self) -> None:
         """End the process, and remove its folder."""
@@ -104,10 +110,12 @@ class Session:
                 raise self._suspect(index, "its process died") from None
             if raw is not None and raw.get("out_of_memory"):
                 raise self._give_up(index, out_of_memory(self._limits))
-            if self._one_at_a_time if raw is not None else monitor.is_due():
-                self._enforce(monitor, index, finished=raw is not None)
             if raw is not None:
+                if self._one_at_a_time:
+                    self._enforce(monitor, index, finished=True)
                 return self._read(raw, monitor.interrupted)
+            if monitor.is_due():
+                self._enforce(monitor, index, finished=False)
 
     def _enforce(self, monitor: ResourceMonitor, index: int, *, finished: bool) -> None:
         if time.monotonic() - self._started > self._limits.wall_seconds:

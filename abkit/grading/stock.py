@@ -5,7 +5,7 @@ from abkit.grading.identify import identify
 from abkit.grading.submission import NotGradable, Submission
 
 
-def has_other_work(assignment: Assignment, student: str, submission: Submission) -> set[str]:
+def changed_since_stock(assignment: Assignment, student: str, submission: Submission) -> set[str]:
     """The graded cells whose work differs from that in nbgrader's `autograded/` notebooks."""
     paths = assignment.folder("autograded", student).glob("*.ipynb")
     earlier = Submission({path.relative_to(path.parent): path.read_bytes() for path in paths}, [])

@@ -54,6 +54,11 @@ class Submission:
         return {n.relative_to(folder): c for n, c in self.files.items() if n.is_relative_to(folder)}
 
     @property
+    def receipts(self) -> dict[Path, bytes]:
+        """Those that it has."""
+        return {name: self.files[name] for name in map(Path, RECEIPTS) if name in self.files}
+
+    @property
     def timestamp(self) -> datetime | None:
         """When it was handed in, in UTC, where that is known."""
         text = self.files.get(Path(RECEIPTS[0]), b"").decode("utf-8-sig", "replace").strip()

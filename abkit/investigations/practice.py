@@ -56,7 +56,7 @@ def reveal(case: Seeded, *, code: bool = True) -> None:
 
     if not hasattr(case, "seed"):
         print("Only a practice investigation can be revealed.")
-    elif not isinstance(case, Investigation) and not find_spec("abkit.curriculum"):
+    elif not isinstance(case, Investigation) and not find_spec("abkit.exercises"):
         print('In a class, an exercise is not revealed. Practise on `investigation("easy")`.')
     else:
         from abkit.investigations.plots import exposing_plot

@@ -1,6 +1,6 @@
 """An answer, as typed data. It is parsed here, once, where it leaves the student's process."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +38,13 @@ class Results:
     example: Plain
     hidden: tuple[Plain, ...] = ()
 
+    @property
+    def errors(self) -> list[Raised]:
+        """The example's error, and a machine's on hidden cases, whose message could show a case."""
+        raised = (result for result in self.hidden if isinstance(result, Raised))
+        found = [Raised(error.kind) for error in raised if error.is_of_the_machine]
+        return [self.example, *found] if isinstance(self.example, Raised) else found
+
 
 PartAnswer = Blank | Crashed | Borrowed | Value | Results
 
@@ -55,6 +62,15 @@ class Answer:
     def updated(self, parts: Mapping[str, PartAnswer]) -> "Answer":
         """The same answer, with these parts replaced."""
         return Answer({**self.parts, **parts}, self.who)
+
+    def holds(self, names: Iterable[str]) -> bool:
+        """Whether any of these parts is neither blank nor crashed."""
+        return any(not isinstance(self[name], Blank | Crashed) for name in names)
+
+    def filled_from(self, other: "Answer") -> "Answer":
+        """The same answer, with the other's parts in place of those that it lacks."""
+        gaps = {n: other[n] for n in self.parts if n in other.parts and not self.holds([n])}
+        return Answer({**self.parts, **gaps}, other.who if self.who is None else self.who)
 
     def to_json(self) -> Any:
         """What `parse` reads."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from types import FrameType, ModuleType
 from typing import Any
 
-_IMPORTS_KEYS = re.compile(r"^[^#\n]*\babkit(\.| import .*)(exercises|curriculum)\b", re.MULTILINE)
+_IMPORTS_KEYS = re.compile(r"(?m)^[^#\n]*\babkit(\.| import [\w, (]*\b)(exercises|curriculum)\b")
 UNWATCHED = "the watch was switched off"
 
 

@@ -43,10 +43,11 @@ def drawn(exercise: str, who: str) -> Mapping[str, Any] | None:
     if (variants := folder / f"{exercise}.zip").is_file():
         return read_variant(variants, who)
     if (source := folder / f"{exercise}.py").is_file():
-        return public_values(_public_draw(source), exercise, who)
+        return public_values(public_draw(source), exercise, who)
     return None
 
 
 @cache
-def _public_draw(source: Path) -> Draw:
+def public_draw(source: Path) -> Draw:
+    """The draw in a file that was handed out."""
     return runpy.run_path(str(source))["DRAW"]

@@ -28,7 +28,7 @@ _STUB_OPCODES = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETU
 def collect(form: Form, namespace: Mapping[str, Any], hidden: HiddenCases) -> Answer:
     """The whole answer to one exercise."""
     functions = [field for field in form.fields if field.kind == "function"]
-    results = {field.name: collect_function(field, namespace, hidden) for field in functions}
+    results = {f.name: collect_function(f, namespace, hidden.get(f.name, ())) for f in functions}
     return collect_values(form, namespace).updated(results)
 
 
@@ -39,14 +39,16 @@ def collect_values(form: Form, namespace: Mapping[str, Any]) -> Answer:
     return Answer(parts, drawn_from(form.exercise, namespace) if form.personal else None)
 
 
-def collect_function(field: Field, namespace: Mapping[str, Any], hidden: HiddenCases) -> PartAnswer:
+def collect_function(
+    field: Field, namespace: Mapping[str, Any], hidden: Sequence[Arguments]
+) -> PartAnswer:
     """What a function gives on its worked example, and on any hidden cases."""
     if unusable := _unusable(field.name, namespace):
         return unusable
     function = namespace[field.name]
     if not callable(function):
         return Value("not a function")
-    cases = [example_arguments(field.example), *hidden.get(field.name, ())]
+    cases = [example_arguments(field.example), *hidden]
     results: list[Plain] = []
     with _silenced(), watching_for_abkit(field.may_call, call) as borrowed:
         for arguments in cases:

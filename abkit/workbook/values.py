@@ -15,6 +15,7 @@ from typing import Any, TypeAlias
 
 Plain: TypeAlias = Any
 MOST_ITEMS = 50_000
+_OF_THE_MACHINE = ("ModuleNotFoundError", "ImportError", "FileNotFoundError", "PermissionError")
 MOST_CHARACTERS = 200
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
@@ -28,6 +29,13 @@ class Raised:
 
     def __str__(self) -> str:
         return ": ".join(filter(None, [self.kind, self.message]))[:MOST_CHARACTERS]
+
+    @property
+    def is_of_the_machine(self) -> bool:
+        """Whether it is for want of a package, a file, or something in a package's version."""
+        if self.kind == "AttributeError":
+            return self.message.startswith(("module ", "`np."))
+        return self.kind in _OF_THE_MACHINE
 
     def is_a(self, kind: str) -> bool:
         """Whether it is of that kind, as a UnicodeError is a ValueError."""

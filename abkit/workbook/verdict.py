@@ -69,3 +69,9 @@ class Verdict:
         done = sum(part.status in ("right", "ready") for part in self.parts)
         count = f" ({done} of {len(self.parts)} parts done)" if done and not self.passed else ""
         return f"{self.exercise}: {WORDS[self.status]}{count}."
+
+
+def earns(verdict: Verdict, points: float) -> str:
+    """What one of two answers would earn of an exercise's points, in words."""
+    least, most = (f"{round(points * s, 2):g}" for s in (verdict.credit, verdict.most_credit))
+    return f"{least} of {points:g}" + f", or {most} if its function is right" * (most != least)

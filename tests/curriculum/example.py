@@ -8,7 +8,7 @@ import nbformat
 
 from abkit.classroom import made_up
 from abkit.classroom.folders import make_course
-from abkit.classroom.marking_run import grade_class
+from abkit.classroom.grade_class import grade_class
 from abkit.course import Course
 from abkit.files import write_whole
 from abkit.grading.runners import open_runner

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from abkit.exercises import Choice, Function, mark
 from abkit.exercises.samples import mistaken_values
-from abkit.grading.evidence import last_saved
+from abkit.grading.grader import Grader
 from abkit.grading.identify import identify
-from abkit.grading.one_submission import mark_submission
 from abkit.grading.runners import open_runner
 from abkit.grading.submission import Submission
 from abkit.limits import Limits
@@ -231,12 +230,13 @@ def act(seed, runner):
         student.clear_outputs()
     paper = student.close()
     submission = Submission({Path(paper.assignment.master.name): paper.bytes()}, [])
-    result, _ = mark_submission(paper.assignment, submission, runner, Limits())
-    saved = last_saved(identify(paper.assignment, submission).notebooks[0][1])
+    grader = Grader(paper.assignment, runner, Limits())
+    result, _ = grader.grade(submission)
+    saved = identify(paper.assignment, submission).notebooks[0][1].saved_answers
     for cell in paper.cells:
         cell.update({"outputs": []} if "outputs" in cell else {})
     bare = Submission({Path(paper.assignment.master.name): paper.bytes()}, [])
-    fresh = mark_submission(paper.assignment, bare, runner, Limits())[0].verdicts
+    fresh = grader.grade(bare)[0].verdicts
     for exercise, move in moves.items():
         has_function = bool(keys[exercise].hidden)
         checked = mark(keys[exercise], saved[exercise].answer).credit if exercise in saved else 0

@@ -5,7 +5,7 @@ import pytest
 
 from abkit.classroom.folders import make_course
 from abkit.course import Course
-from abkit.grading.one_submission import mark_submission
+from abkit.grading.grader import Grader
 from abkit.grading.submission import Submission
 from abkit.limits import Limits
 
@@ -19,9 +19,7 @@ def marked(runner):
     def mark(paper, files=(), limits=TIGHT, runner=runner):
         handed_in = {Path(paper.assignment.master.name): paper.bytes()}
         handed_in |= {Path(name): content for name, content in dict(files).items()}
-        result, graded = mark_submission(
-            paper.assignment, Submission(handed_in, []), runner, limits
-        )
+        result, graded = Grader(paper.assignment, runner, limits).grade(Submission(handed_in, []))
         notebook = graded[Path(paper.assignment.master.name)]
         waiting = [cell.exercise for cell in paper.assignment.cells if cell.id in result.reviews]
         parts = [part for verdict in result.verdicts.values() for part in verdict.parts]

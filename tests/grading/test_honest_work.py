@@ -7,8 +7,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from abkit.grading.grader import Grader
 from abkit.grading.identify import identify
-from abkit.grading.one_submission import mark_submission
 from abkit.grading.submission import NotGradable, Submission
 from abkit.grading.written import gather_prose
 from abkit.limits import Limits
@@ -238,7 +238,7 @@ def test_a_notebook_in_a_folder_finds_its_module(runner):
         Path("a/work.ipynb"): paper.bytes(),
         Path("a/mine.py"): f"import numpy as np\n{SOLVED}".encode(),
     }
-    result, _ = mark_submission(paper.assignment, Submission(files, []), runner, TIGHT)
+    result, _ = Grader(paper.assignment, runner, TIGHT).grade(Submission(files, []))
     assert result.verdicts["2.1"].credit == 1
 
 

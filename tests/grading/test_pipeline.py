@@ -247,7 +247,9 @@ def test_a_file_past_the_limit_is_refused_unread(course, run):
 def test_a_timestamp_is_read_as_meant_or_refused(course, run, text, expected):
     Paper().hand_in(course.root, "ada").with_name("timestamp.txt").write_text(text)
     outcome = run()["ada"]
-    assert outcome.timestamp == expected and bool(outcome.result.problem) == (expected is None)
+    assert bool(outcome.result.problem) == (expected is None)
+    with Book(course) as book:
+        assert book.entries(Paper().assignment.name)["ada"].timestamp == expected
 
 
 def test_a_locked_gradebook_is_waited_for(course, run):

@@ -10,14 +10,14 @@ import pytest
 from nbgrader.api import Base, Gradebook
 
 from abkit.classroom.folders import make_course
-from abkit.classroom.marking_run import grade_class
+from abkit.classroom.grade_class import grade_class
 from abkit.classroom.scores import standings
 from abkit.cli import main
 from abkit.course import Course
 from abkit.errors import UserError
 from abkit.grading.gradebook import Book
 from abkit.grading.history import changes
-from abkit.grading.pipeline import withdraw_stale
+from abkit.grading.staleness import withdraw_stale
 from abkit.grading.tables import TABLES
 from abkit.limits import Limits
 from tests.papers import Paper

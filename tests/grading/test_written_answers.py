@@ -12,7 +12,7 @@ from nbconvert import HTMLExporter
 from nbgrader.api import Gradebook
 from PIL import Image
 
-from abkit.classroom.marking_run import grade_class
+from abkit.classroom.grade_class import grade_class
 from abkit.course import Course
 from abkit.limits import Limits
 from tests.papers import Paper, code, text

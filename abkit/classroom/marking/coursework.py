@@ -14,8 +14,8 @@ from abkit.classroom.teams import load_teams
 from abkit.course import Course
 from abkit.errors import UserError
 from abkit.grading.gradebook import Book, Entry
-from abkit.grading.pipeline import is_current
 from abkit.grading.result import Result, digest
+from abkit.grading.staleness import is_current
 from abkit.grading.tables import RESULTS
 
 _MOST_BY_NAME = 500  # databases limit a query's parameters

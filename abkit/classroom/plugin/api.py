@@ -14,7 +14,7 @@ from abkit.classroom.times import read_time, to_stored
 from abkit.course import Course
 from abkit.errors import UserError
 from abkit.grading.gradebook import Book
-from abkit.grading.pipeline import withdraw_stale
+from abkit.grading.staleness import withdraw_stale
 
 _update_assignment = Gradebook.update_or_create_assignment
 

@@ -57,7 +57,7 @@ def _feedback(converter: Any, assignment: Assignment) -> None:
 
 
 def _grade(converter: Any, assignment: Assignment, *, force: bool) -> None:
-    from abkit.classroom.marking_run import grade_class
+    from abkit.classroom.grade_class import grade_class
     from abkit.grading.runners import open_runner
 
     course, wanted = assignment.course, converter.coursedir.student_id

@@ -9,7 +9,7 @@ from abkit.exercises import load_keys
 from abkit.exercises.catalogue import key_files
 from abkit.exercises.cells import Cell
 from abkit.exercises.proving import check_reference, prove
-from abkit.grading.one_submission import mark_submission
+from abkit.grading.grader import Grader
 from abkit.grading.process import Runner
 from abkit.grading.result import Result
 from abkit.grading.submission import NotGradable, Submission, solved
@@ -69,7 +69,7 @@ def _prove_blank(assignment: Assignment, files: dict[Path, bytes], runner: Runne
 def _graded(assignment: Assignment, files: dict[Path, bytes], runner: Runner) -> Result:
     try:
         limits = assignment.course.limits
-        return mark_submission(assignment, Submission(files, []), runner, limits)[0]
+        return Grader(assignment, runner, limits).grade(Submission(files, []))[0]
     except NotGradable as error:
         raise UserError(f"Nothing was released: in {assignment.name}, {error}") from error
 

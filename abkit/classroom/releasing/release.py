@@ -6,7 +6,6 @@ from typing import Any
 
 import nbformat
 import sqlalchemy as sa
-from nbgrader.utils import compute_checksum
 
 from abkit.classroom.releasing.blanks import blank_notebook
 from abkit.classroom.releasing.numbers import numbers_fixed
@@ -15,6 +14,7 @@ from abkit.classroom.releasing.slips import check_masters
 from abkit.course import Assignment, Master
 from abkit.files import write_whole
 from abkit.grading.cell_rows import cell_type, match_masters
+from abkit.grading.checksum import checksum
 from abkit.grading.gradebook import Book
 from abkit.grading.process import Runner
 from abkit.grading.tables import TABLES
@@ -57,8 +57,6 @@ def _save_sources(db: sa.Connection, notebook_id: str, master: Master, released:
     for cell, node in zip(master.handed_out, released.cells, strict=True):
         if cell.graded or cell.solution or cell.locked:
             source = node.source if cell.solution else cell.source  # with its hidden tests
-            checksum = compute_checksum(nbformat.from_dict(node | {"source": source}))
+            own = checksum(source, node.cell_type, node.metadata.nbgrader)
             row = {"cell_type": cell_type(cell), "locked": not cell.solution}
-            db.execute(
-                sources.filter_by(name=cell.name), row | {"source": source, "checksum": checksum}
-            )
+            db.execute(sources.filter_by(name=cell.name), row | {"source": source, "checksum": own})

@@ -1,15 +1,17 @@
-"""Import modules in the fork server, so that no fork has to."""
+"""Load modules and public draws in the fork server, so that no fork has to."""
 
 import gc
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 
 from abkit.grading.worker.shell import Shell
 from abkit.materials import STUDENT_KIT
+from abkit.workbook import kit
 
 # A library's first calls load or compile something, which every fork would otherwise repeat.
 _FIRST_CALLS = {
@@ -18,7 +20,7 @@ _FIRST_CALLS = {
 import pkgutil, zipfile
 from abkit.workbook import draws, forms, reading
 draws.StableGenerator("").random()
-reading.collect_function(forms.Field("f", "", "function", example="1"), {"f": lambda x: x}, {})
+reading.collect_function(forms.Field("f", "", "function", example="1"), {"f": lambda x: x}, ())
 """,
     "scipy.stats": """
 from scipy import stats
@@ -34,7 +36,7 @@ frame
 }
 
 
-def preload(modules: Sequence[str], shell: Shell) -> None:
+def preload(modules: Sequence[str], shell: Shell, numbers: str | None = None) -> None:
     """Import and warm up those that can be. One that fails here fails again in the notebook."""
     gc.disable()
     for name in modules:
@@ -45,6 +47,9 @@ def preload(modules: Sequence[str], shell: Shell) -> None:
             module = import_module(name)
             if package == "abkit" and hasattr(module, "warm_up"):
                 module.warm_up()
+    for source in Path(numbers).glob("*.py") if numbers else ():
+        with suppress(Exception):
+            kit.public_draw(source)
     for library in sorted(_FIRST_CALLS.keys() & sys.modules.keys()):
         shell.run(_FIRST_CALLS.pop(library), 1)
     shell.reset()

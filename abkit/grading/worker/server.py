@@ -1,7 +1,7 @@
 """The fork server: import the libraries once, then fork a fresh process for each submission.
 
 A fork inherits memory, so this process never holds a key or anyone's work. The grader sends it
-only modules' names and sockets, and talks to each child over its socket.
+only sockets and what to preload, and talks to each child over its socket.
 """
 
 import ctypes
@@ -49,7 +49,7 @@ def main() -> None:
         while (message := socket.recv_fds(control, 65536, 1))[0]:
             request, sockets = json.loads(message[0]), message[1]
             if "preload" in request:
-                preload(request["preload"], shell)
+                preload(request["preload"], shell, request["numbers"])
                 continue
             if "end" in request:
                 running.remove(request["end"])
@@ -76,7 +76,6 @@ def main() -> None:
 
 def _start(settings: dict[str, Any], abi: int | None) -> Shell:
     gc.disable()
-    sys.modules["abkit.exercises"] = None  # type: ignore[assignment]
     shell = Shell.start()
     steps.prepare(shell)
     cell_log.start()

@@ -17,7 +17,10 @@ from abkit.grading.worker.outputs import Outputs
 from abkit.workbook.values import Raised
 
 # Whatever might be a magic, a command, a question, a pasted prompt or an indented cell.
-_IPYTHON = re.compile(r"[%?!]|\A\s|^\s*([,;/]|>>>|\.\.\.|In \[|\[\w+\] In)", re.MULTILINE)
+_IPYTHON = re.compile(
+    r"\A\s|^\s*([%?!,;/]|>>>|\.\.\.|In \[|\[\w+\] In)|=[\s\\]*[%!]|\?\s*(#.*)?$", re.MULTILINE
+)
+_ASSIGNS = re.compile(r"\w+ = ")
 
 
 class Shell(InteractiveShell):
@@ -44,9 +47,15 @@ class Shell(InteractiveShell):
 
     def transform_cell(self, raw_cell: str) -> str:
         """Leave plain Python as it is: a search for magics takes longer than most cells."""
-        if "\n" in raw_cell.strip() and not _IPYTHON.search(raw_cell):
+        # A cell of one line may be a magic without its sign, such as `pip install seaborn`.
+        if ("\n" in raw_cell.strip() or _ASSIGNS.match(raw_cell)) and not _IPYTHON.search(raw_cell):
             return raw_cell + "\n"
         return super().transform_cell(raw_cell)
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython would compile every cell one more time to find out."""
+        may_await = "await" in raw_cell or "async" in raw_cell
+        return may_await and super().should_run_async(raw_cell, **options)
 
     def showtraceback(self, *arguments: Any, **options: Any) -> None:
         """Show only the notebook's own lines. IPython's traceback takes longer than most cells."""

@@ -6,13 +6,13 @@ The same code serves the forked shell and a real kernel. Nothing that it returns
 import builtins
 import os
 import pickle
+import sys
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from IPython.core.interactiveshell import InteractiveShell
 
 from abkit import workbook
 from abkit.workbook import kit
@@ -21,8 +21,18 @@ from abkit.workbook.forms import Field, Form
 from abkit.workbook.reading import collect_function, collect_values
 from abkit.workbook.values import to_plain
 
-# The notebook's variables, and NumPy's handling of errors, at each function's check.
-_at_check: dict[str, tuple[dict[str, Any], Any]] = {}
+
+class Place(NamedTuple):
+    """Where a step is in a run: a cell, or what is read after it. Steps run in this order."""
+
+    cell: int
+    exercise: str = ""
+    function: str = ""
+    hidden: bool = False
+
+
+# Each function's field, the notebook's variables and NumPy's handling of errors, at its example.
+_at_example: dict[Place, tuple[Field, dict[str, Any], Any]] = {}
 
 
 @dataclass(frozen=True)
@@ -37,7 +47,9 @@ class ReadCredit:
     """Hand out the number that the last cell ended in, which is how a test gives partial credit."""
 
     def __call__(self, namespace: dict[str, Any]) -> Any:
-        value = getattr(InteractiveShell.instance().last_execution_result, "result", None)
+        from IPython import get_ipython  # here, as the grader's own process has no use for it
+
+        value = getattr(get_ipython().last_execution_result, "result", None)
         return to_plain(value) if isinstance(value, Real) else None
 
 
@@ -55,16 +67,17 @@ class ReadValues:
 class TryExample:
     """Hand out a function's result on its worked example."""
 
+    place: Place
     field: Field
 
     def __call__(self, namespace: dict[str, Any]) -> Any:
         variables = {name: _kept(name, value) for name, value in list(namespace.items())}
-        _at_check[self.field.name] = variables, np.geterr()
+        _at_example[self.place] = self.field, variables, np.geterr()
         return _tried(self.field, namespace, [])
 
 
 def _tried(field: Field, namespace: dict[str, Any], cases: list[Any]) -> Any:
-    return Answer({field.name: collect_function(field, namespace, {field.name: cases})}).to_json()
+    return Answer({field.name: collect_function(field, namespace, cases)}).to_json()
 
 
 def _kept(name: str, value: Any) -> Any:
@@ -84,17 +97,17 @@ class TryHidden:
     pass a hidden case on to them.
     """
 
-    field: Field
+    example: Place
     cases: bytes
 
     def __call__(self, namespace: dict[str, Any]) -> Any:
-        variables, on_errors = _at_check[self.field.name]
+        field, variables, on_errors = _at_example[self.example]
         # Helpers from further down stay, but not a later `min = 0`.
         for name in namespace.keys() & vars(builtins).keys() - variables.keys():
             del namespace[name]
         namespace.update(variables)
         np.seterr(**on_errors)
-        return _tried(self.field, namespace, pickle.loads(self.cases))
+        return _tried(field, namespace, pickle.loads(self.cases))
 
 
 @dataclass(frozen=True)
@@ -111,7 +124,8 @@ Step = UseNumbers | RunCell | ReadCredit | ReadValues | TryExample | TryHidden
 
 
 def prepare(shell: Any) -> None:
-    """Make a shell fit for grading: it cannot be told to exit, and draws figures inline."""
+    """Make a shell fit for grading: it has no keys, cannot be told to exit, and plots inline."""
+    sys.modules["abkit.exercises"] = None  # type: ignore[assignment]
 
     def nothing(*arguments: object, **options: object) -> None:
         """The grader does the checking, so a student's own calls have nothing to do."""

@@ -13,7 +13,7 @@ from nbgrader.api import Gradebook
 from PIL import Image
 
 from abkit.classroom import made_up
-from abkit.classroom.marking_run import grade_class
+from abkit.classroom.grade_class import grade_class
 from abkit.classroom.releasing.release import release
 from abkit.cli import main
 from abkit.course import Course
