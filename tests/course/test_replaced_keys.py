@@ -97,3 +97,14 @@ def test_the_manuals_shortest_exercise(abkit, personal):
     write("keys/first.py", key)
     write_notebook("source/first/first.ipynb", cells)
     assert "Released first" in abkit("release", "first")
+
+
+def test_two_exercises_may_ask_for_functions_of_one_name(abkit):
+    part = 'Function("f", "", lambda x: {} * x, example="1", cases=[Case("large", 5)])'
+    write_key(", ".join(f'Exercise("6.{n}", parts=[{part.format(n)}])' for n in (1, 2)))
+    cells = [cell("setup", "given", "from abkit.workbook import check")]
+    for n in (1, 2):
+        cells.append(cell(f"ex-6-{n}-answer", "answer", solution(f"def f(x): return {n} * x")))
+        cells.append(cell(f"ex-6-{n}-check", "test", f'check("6.{n}")', 1))
+    write_notebook("source/quiz/quiz.ipynb", cells)
+    assert "its solutions earn full marks" in abkit("release", "quiz")

@@ -208,3 +208,19 @@ def test_a_file_that_a_key_reads_is_part_of_the_key(course, grade):
     grade()
     write_key(course, "truth.txt", "no")
     assert standing(course.root)[0] == "not graded"
+
+
+def test_feedback_is_made_again_only_when_something_in_it_changes(course, grade, monkeypatch):
+    Paper().hand_in(course.root, "ada")
+    page = course.root / "feedback" / "ada" / NAME / f"{NAME}.html"
+    grade()
+    first = page.read_text()
+    with monkeypatch.context() as patch:
+        patch.delattr("abkit.classroom.feedback.render")
+        grade()
+    override(course, 1.25)
+    grade()
+    assert "set this mark to 1.25" in page.read_text() and "1.25" not in first
+    page.write_text(page.read_text()[:500])
+    grade()
+    assert "set this mark to 1.25" in page.read_text()

@@ -183,6 +183,21 @@ OTHERS = {
         "2.1",
         None,
     ),
+    "a second try below the check that is no better": (
+        lambda s: s.answer(ANSWER, WORK + " ** 2").check("2.1").add(CHECK, "pooled_se = 7"),
+        "2.1",
+        0.75,
+    ),
+    "a function mended below its check": (
+        lambda s: s.answer(FUNCTION, WRONG_FUNCTION).add("ex-2-3-check", s.solutions[FUNCTION]),
+        "2.3",
+        None,
+    ),
+    "a comment that speaks of exercises, after an import": (
+        lambda s: s.answer(ANSWER, "from abkit import data  # for exercises\n{}").check("2.1"),
+        "2.1",
+        1,
+    ),
     "a what-if below the check": (
         lambda s: s.answer(ANSWER).check("2.1").add(CHECK, "pooled_se = 7"),
         "2.1",

@@ -23,6 +23,11 @@ _IPYTHON = re.compile(
 _ASSIGNS = re.compile(r"\w+ = ")
 
 
+def is_plain_python(source: str) -> bool:
+    """Whether it surely has none of IPython's syntax. One line may be a magic without its sign."""
+    return bool("\n" in source.strip() or _ASSIGNS.match(source)) and not _IPYTHON.search(source)
+
+
 class Shell(InteractiveShell):
     """Use `Shell.start()`, then `run` for each cell."""
 
@@ -47,10 +52,7 @@ class Shell(InteractiveShell):
 
     def transform_cell(self, raw_cell: str) -> str:
         """Leave plain Python as it is: a search for magics takes longer than most cells."""
-        # A cell of one line may be a magic without its sign, such as `pip install seaborn`.
-        if ("\n" in raw_cell.strip() or _ASSIGNS.match(raw_cell)) and not _IPYTHON.search(raw_cell):
-            return raw_cell + "\n"
-        return super().transform_cell(raw_cell)
+        return raw_cell + "\n" if is_plain_python(raw_cell) else super().transform_cell(raw_cell)
 
     def should_run_async(self, raw_cell: str, **options: Any) -> bool:
         """IPython would compile every cell one more time to find out."""

@@ -294,10 +294,8 @@ def test_ticks_come_back_with_a_cell_that_had_left_the_master(book, runner):
     kim.open().edit(1.5, 0.5)  # while Ada's mark is still set aside
     grade(runner, students=["ada"])
     assert kim.open("ada").answer["start"] == {"met": ["2"], "score": None, "comment": "Kept."}
-    assert (
-        "needs another look" in kim.answer["html"]
-        and book.entries("quiz")["ada"].marks[PROSE].manual == 0.5
-    )
+    mark = book.entries("quiz")["ada"].marks[PROSE]
+    assert mark.manual == 0.5 and not mark.waiting
 
 
 def test_a_rubric_changed_in_the_master_counts_once_it_has_been_graded_with(book, runner):
