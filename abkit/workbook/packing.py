@@ -8,6 +8,7 @@ no code.
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +26,7 @@ def can_pack(frame: "pd.DataFrame") -> bool:
         and frame.columns.name is None
         and frame.columns.inferred_type == "string"
         and all(str(kind) in ("int64", "float64", "bool", "str") for kind in frame.dtypes)
-        and not frame.isna().any(axis=None)
+        and not any(column.hasnans for _, column in frame.items())
     )
 
 
@@ -34,16 +35,22 @@ def pack(frame: "pd.DataFrame", data: bytearray) -> dict[str, Any]:
     columns = {}
     for name, column in frame.items():
         about: dict[str, Any] = {}
-        whole, (codes, distinct) = column.to_numpy(), column.factorize()
-        if whole.dtype != np.int64 or len(distinct) <= 256:
-            whole, about["values"] = codes.astype(np.int64), distinct.tolist()
+        codes, distinct = column.factorize()
+        whole = column.to_numpy() if column.dtype == "int64" and len(distinct) > 256 else codes
+        if whole is codes:
+            about["values"] = distinct.tolist()
         elif np.mean(whole[1:] >= whole[:-1]) > 0.9:
             whole, about["first"] = np.diff(whole, prepend=whole[0]), int(whole[0])
-        planes = whole.astype("<i8").view(np.uint8).reshape(-1, 8).T
-        used = np.flatnonzero(planes.any(axis=1))
-        columns[name] = about | {"planes": used.tolist(), "at": len(data)}
-        data += planes[used].tobytes()
+        used = np.flatnonzero(_planes(np.bitwise_or.reduce(whole, keepdims=True))).tolist()
+        columns[name] = about | {"planes": used, "at": len(data)}
+        planes = _planes(whole)
+        data += b"".join(planes[plane].tobytes() for plane in used)
     return {"rows": len(frame), "columns": columns}
+
+
+def _planes(whole: NDArray[Any]) -> NDArray[np.uint8]:
+    """A row for each of the numbers' eight bytes, the least significant first."""
+    return np.ascontiguousarray(whole, "<i8").view(np.uint8).reshape(-1, 8).T
 
 
 def unpack(packed: dict[str, Any], data: bytes) -> "pd.DataFrame":
@@ -53,11 +60,10 @@ def unpack(packed: dict[str, Any], data: bytes) -> "pd.DataFrame":
     rows, columns = packed["rows"], {}
     for name, about in packed["columns"].items():
         used = about["planes"]
-        planes = np.zeros((rows, 8), np.uint8)
+        whole = np.zeros(rows, "<i8")
         stored = np.frombuffer(data, np.uint8, rows * len(used), about["at"])
-        planes[:, used] = stored.reshape(len(used), rows).T
-        whole = planes.view("<i8").ravel()
+        _planes(whole)[used] = stored.reshape(len(used), rows)
         if "first" in about:
             whole = about["first"] + whole.cumsum()
         columns[name] = pd.Index(about["values"]).take(whole) if "values" in about else whole
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)
