@@ -10,7 +10,7 @@ from abkit.classroom.filing import Filer, FilingOutcome, Receipt, open_filer
 from abkit.classroom.lateness import Deadlines
 from abkit.classroom.lms.downloads import UNREADABLE, File, open_download
 from abkit.classroom.lms.lists import ClassList
-from abkit.classroom.lms.matching import Matched, Matcher, Origin, name_in
+from abkit.classroom.lms.matching import Matched, Matcher, Origin, name_in, without_copy_number
 from abkit.classroom.lms.worksheet import MoodleStatus, Worksheet
 from abkit.classroom.people import squash
 from abkit.classroom.roster import Roster
@@ -214,11 +214,20 @@ def _add_notes(
 
 def _unpack(filer: Filer, owner: str, files: Files) -> Path:
     folder = filer.scratch / owner
+    names = {origin.name for _, origin in files}
     for file, origin in files:
-        file.copy_to(folder / _not_a_receipt(origin.name))
+        file.copy_to(folder / _not_a_receipt(_own_name(origin.name, names, filer.assignment)))
     for archive in [path for path in folder.rglob("*") if path.suffix.lower() == ".zip"]:
         _unzip(filer, owner, archive, folder)
     return folder
+
+
+def _own_name(name: Path, uploaded: set[Path], assignment: Assignment) -> Path:
+    """A student's version of one of the assignment's files is not found under a copy's number."""
+    plain = without_copy_number(name)
+    if plain in uploaded or name in assignment.grading_files:
+        return name
+    return plain if plain in assignment.grading_files else name
 
 
 def _unzip(filer: Filer, owner: str, archive: Path, folder: Path) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from abkit.classroom.lateness import handed_in, set_handed_in
-from abkit.classroom.lms.matching import COPY_NUMBER
+from abkit.classroom.lms.matching import without_copy_number
 from abkit.classroom.tables import COLLECTED, transaction, upsert
 from abkit.classroom.times import to_stored
 from abkit.course import Assignment
@@ -193,4 +193,4 @@ def _content_digest(folder: Path) -> str:
 def _names_digest(folder: Path) -> str:
     """Changes with a name that matters to grading. A notebook's does not, nor a copy's number."""
     others = (path for path in _files(folder) if path.suffix != ".ipynb")
-    return digest(*sorted(COPY_NUMBER.sub("", path.stem) + path.suffix for path in others))
+    return digest(*sorted(without_copy_number(path).name for path in others))

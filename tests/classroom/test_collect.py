@@ -126,6 +126,23 @@ def test_earlier_work_is_hidden_from_other_accounts_and_from_git(collect, was_op
     assert Path(".abkit/.gitignore").read_text() == "*\n"
 
 
+@pytest.mark.parametrize(
+    ("uploaded", "filed"),
+    [
+        ("helper-1.py rates-2.csv", "helper.py rates.csv"),
+        ("helper.py helper-1.py", "helper.py helper-1.py"),
+        ("week-1.csv own-1.py", "week-1.csv own-1.py"),
+    ],
+)
+def test_an_assignments_file_loses_the_number_that_canvas_added(collect, uploaded, filed):
+    for name in ("helper.py", "rates.csv", "week.csv", "week-1.csv"):
+        write(f"source/quiz/{name}", "handed out")
+    collect({f"lovelaceada_101_{n}_{name}": name for n, name in enumerate(uploaded.split(), 5)})
+    assert tree("submitted/ada/quiz") == dict(
+        zip(filed.split(), uploaded.encode().split(), strict=True)
+    )
+
+
 def test_two_files_in_a_canvas_zip_are_one_attempt(collect):
     collect({"lovelaceada_101_5_quiz.ipynb": "full", "lovelaceada_101_6_quiz (1).ipynb": "less"})
     assert tree("submitted/ada/quiz") == {"quiz.ipynb": b"full", "quiz (1).ipynb": b"less"}

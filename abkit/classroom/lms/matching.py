@@ -20,8 +20,7 @@ _CANVAS = (
 _CANVAS_STUDENT = re.compile(_CANVAS.format(name=r"(?P<late_first>LATE_)?(?P<name>\D*?|[^_]*)"))
 _CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_[A-Za-z\d]{5}_(\d+_|text\.html|link\.html)")
 MOODLE = re.compile(r"(?P<prefix>(?P<name>.*)_(?P<user>\d+)_assignsubmission_)[a-z]+_?(?P<file>.*)")
-# What Canvas or a browser adds to the stem of a name that it has seen before.
-COPY_NUMBER = re.compile(r"(-\d\d?| ?\(\d+\))$")
+_COPY_NUMBER = re.compile(r"(-\d\d?| ?\(\d+\))$")
 _MOST_WORDS = 8
 
 
@@ -134,7 +133,7 @@ class Matcher:
         if _CANVAS_ANONYMOUS.match(path.name):
             reason = "Canvas hides whose it is; turn off anonymous grading, and download it again"
             return Origin(frozenset(), path, reason=reason)
-        parts = [*path.parts[:-1], COPY_NUMBER.sub("", path.stem)]
+        parts = [*path.parts[:-1], without_copy_number(path).stem]
         if match:  # its numbers may be Canvas's, which say nothing about a student's ID
             parts[-1] = f"{match['name']} {match['file']}"
         named = [self._named_in(part.replace(assignment, " ")) for part in parts]
@@ -228,6 +227,11 @@ class Matcher:
 def name_in(prefix: str) -> str:
     """Whom an LMS's prefix is named after, squashed."""
     return squash(re.sub(r"(_LATE)?_\d+_(\d+|assignsubmission_file)_$", "", prefix))
+
+
+def without_copy_number(path: Path) -> Path:
+    """Canvas calls a second `a.py` `a-1.py`, and a browser calls it `a (1).py`."""
+    return path.with_name((_COPY_NUMBER.sub("", path.stem) or path.stem) + path.suffix)
 
 
 def _visible(name: str) -> Path:
