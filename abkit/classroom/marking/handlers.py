@@ -46,6 +46,8 @@ class _Handler(JupyterHandler):
     def set_default_headers(self) -> None:
         super().set_default_headers()
         self.set_header("Cache-Control", "no-store")
+        # On a hub with one domain, a student's page could otherwise open this one and script it.
+        self.set_header("Cross-Origin-Opener-Policy", "noopener-allow-popups")
 
 
 class PageHandler(_Handler):

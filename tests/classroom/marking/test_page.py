@@ -173,6 +173,16 @@ def test_two_markers_at_once(browser, page, server):
         assert kim.locator("thead").inner_text().split()[-2:] == ["Kim", "Lee"]
 
 
+def test_another_page_of_the_same_origin_gets_no_hold_on_it(page, server):
+    address = visit(page, server).url
+    page.route("**/other", lambda route: route.fulfill(body="", content_type="text/html"))
+    page.goto(f"{server.origin}/other")
+    with page.context.expect_page() as opening:
+        page.evaluate("address => { window.opened = open(address) }", address)
+    press(opening.value, "")
+    assert page.evaluate("opened.closed")
+
+
 def test_a_rubric_changed_midway(browser, page, server):
     with tab(browser, server.origin) as lee:
         press(visit(page, server, "ada"), "a Enter")
