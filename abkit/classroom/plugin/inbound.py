@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseAssignment
 from nbgrader.utils import find_owner
 
 from abkit.classroom.lateness import time_in
@@ -97,7 +97,15 @@ def _correct_time(app: Any, source: Path, copy: Path) -> None:
         time = f"{datetime.fromtimestamp(changed, UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
         shutil.rmtree(copy / RECEIPTS[0], ignore_errors=True)  # it may be a folder
         (copy / RECEIPTS[0]).write_text(time)
-        _warn(app, source, f"it was changed in the exchange, so its time is {time}")
+        _warn(app, source, f"its timestamp is replaced by {time}, when it last changed")
+
+
+@in_place_of(ExchangeReleaseAssignment, "init_dest")
+def _make_course_folder(app: Any, stock: Method) -> None:
+    """Made later, `feedback/` would change the course folder's ctime, as a restored backup does."""
+    stock()
+    mode = 0o2771 if app.coursedir.groupshared else 0o711  # as `release_feedback` makes it
+    app.ensure_directory(str(Path(app.course_path, "feedback")), mode)
 
 
 def _warn(app: Any, source: Path, problem: str) -> None:

@@ -110,9 +110,20 @@ def test_work_that_was_changed_in_the_exchange_has_that_time(api, account, monke
     monkeypatch.setattr(inbound, "SECONDS_TO_SUBMIT", 0)
     time.sleep(0.02)
     os.utime(write(folder / changed, "late"), (0, 0))
-    assert "changed in the exchange" in api.collect("quiz")["log"]
+    assert "timestamp is replaced" in api.collect("quiz")["log"]
     filed = api.get_submitted_timestamp("quiz", account).replace(tzinfo=UTC)
     assert abs(datetime.now(UTC) - filed) < timedelta(hours=1)
+
+
+def test_releasing_feedback_does_not_look_like_a_move(abkit, api):
+    assert api.release_assignment("quiz")["success"]
+    made = INBOUND.parent.stat().st_ctime_ns
+    secret = submit("bo", work(), 0)
+    api.collect("quiz")
+    abkit("grade")
+    assert api.release_feedback("quiz")["success"] and released(secret).exists()
+    assert INBOUND.parent.stat().st_ctime_ns == made
+    assert released(secret).parent.stat().st_mode & 0o777 == 0o711
 
 
 def test_moving_the_exchange_makes_nobody_late(api, account, monkeypatch):

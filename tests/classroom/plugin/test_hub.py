@@ -1,6 +1,7 @@
 """A student and an instructor on a real JupyterHub, configured as the manual says."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -9,6 +10,7 @@ import time
 from contextlib import chdir, suppress
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import nbformat
 import psutil
@@ -41,6 +43,9 @@ display(HTML(markup), Markdown(markup), Latex(markup), Javascript("window.ran = 
 display(SVG('<svg xmlns="http://www.w3.org/2000/svg" id="planted" onload="window.ran = 1"/>'))
 print(markup)
 raise ValueError(markup)"""
+
+KERNEL_SETTINGS = """import ipykernel, shutil
+shutil.copy(ipykernel.get_connection_file(), "kernel.json")"""
 
 
 def free_ports(count):
@@ -76,10 +81,12 @@ def hub(tmp_path):
     launcher.chmod(0o755)
 
     settings, shared = term.python_blocks("jupyterhub.md")
-    places = {"/opt/abkit/instructor": sys.prefix, "/opt/abkit/student": tmp_path / "student"}
-    for documented, actual in (places | {"/home/grace/course": course}).items():
-        settings = settings.replace(documented, str(actual))
     ports = free_ports(3)
+    url = f"http://hub.localhost:{ports[0]}"  # Chromium takes any such name to be loopback
+    places = {"/opt/abkit/instructor": sys.prefix, "/opt/abkit/student": tmp_path / "student"}
+    places |= {"/home/grace/course": course, "https://hub.example.edu": url}
+    for documented, actual in places.items():
+        settings = settings.replace(documented, str(actual))
     (no_news := tmp_path / "lab_settings").mkdir()
     shutil.copy(HERE / "lab_settings" / "overrides.json", no_news)
     config = settings + ON_LOOPBACK.format(*ports, root=tmp_path, no_news=no_news)
@@ -99,7 +106,7 @@ def hub(tmp_path):
         while "JupyterHub is now running" not in (tmp_path / "hub.log").read_text():
             assert process.poll() is None
             time.sleep(0.1)
-        yield SimpleNamespace(url=f"http://127.0.0.1:{ports[0]}", root=tmp_path, course=course)
+        yield SimpleNamespace(url=url, root=tmp_path, course=course)
     finally:
         for started in [*process.children(recursive=True), process]:
             with suppress(psutil.NoSuchProcess):
@@ -110,7 +117,7 @@ def hub(tmp_path):
 def sign_in(browser, hub, user):
     context = browser.new_context(viewport={"width": 1280, "height": 900})
     context.set_default_timeout(60_000)
-    context.route(lambda url: not url.startswith((hub.url, "file:")), lambda route: route.abort())
+    context.route(re.compile(r"^https?://(?![\w.]*hub\.localhost:)"), lambda route: route.abort())
     page = context.new_page()
     page.goto(f"{hub.url}/hub/login")
     page.fill("#username_input", user)
@@ -160,21 +167,25 @@ def test_from_fetch_to_feedback(browser, hub):
     path = hub.root / "home" / "ada" / "quiz" / "quiz.ipynb"
     answers = {"ex-6-1-answer": term.PERCENT, "ex-6-1-prose": MARKUP}
     notebook = nbformat.reads(term.filled_in(path.read_bytes(), answers).decode(), 4)
-    notebook.cells += [nbformat.v4.new_code_cell(OUTPUTS)]
+    notebook.cells += [nbformat.v4.new_code_cell(code) for code in (KERNEL_SETTINGS, OUTPUTS)]
     notebook.cells.insert(0, nbformat.v4.new_markdown_cell(MARKUP))
     nbformat.write(notebook, path)
     ada.get_by_role("button", name="Validate").click()
     dialog = ada.locator(".jp-Dialog")
     assert "Success! Your notebook passes all the tests." in dialog.inner_text()
     dialog.get_by_role("button", name="OK").click()
+    assert "curve_secretkey" in path.with_name("kernel.json").read_text()
     ada.get_by_role("button", name="Submit").click()
     ada.locator("#submitted_assignments_list").get_by_text("quiz").first.wait_for()
 
     open_from_menu(grace, "Formgrader")
+    formgrader = f"{hub.url.replace('//', '//grace.')}/user/grace/formgrader"
+    assert urlsplit(ada.url).hostname != urlsplit(grace.url).hostname
+    assert {home.stat().st_mode & 0o777 for home in hub.root.glob("home/*")} == {0o700}
     press(grace.frame_locator("iframe"), "td.collect a")
-    grace.goto(f"{hub.url}/user/grace/formgrader/manage_submissions/quiz")
+    grace.goto(f"{formgrader}/manage_submissions/quiz")
     press(grace, "tr:has(td.student-id:text-is('ada')) td.autograde a")
-    grace.goto(f"{hub.url}/user/grace/formgrader/gradebook/quiz/quiz")
+    grace.goto(f"{formgrader}/gradebook/quiz/quiz")
     grace.get_by_text("Submission #1").click()
     grace.locator("#ex-6-1-prose").wait_for()
     assert_inert(grace)
@@ -188,7 +199,7 @@ def test_from_fetch_to_feedback(browser, hub):
             grace.fill(field, text)
             grace.locator(field).blur()
 
-    grace.goto(f"{hub.url}/user/grace/formgrader/manage_assignments")
+    grace.goto(f"{formgrader}/manage_assignments")
     press(grace, "td.generate-feedback a")
     press(grace, "td.release-feedback a")
     grace.context.close()
