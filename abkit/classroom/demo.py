@@ -17,10 +17,11 @@ from abkit.classroom.lms.lists import ClassList
 from abkit.classroom.lms.sheets import Sheet, csv_bytes
 from abkit.classroom.marking.coursework import Coursework
 from abkit.classroom.marking.marks import MarkSheet, now
-from abkit.classroom.marking.tables import ManualMark, transaction
+from abkit.classroom.marking.stored import ManualMark
 from abkit.classroom.releasing.handout import write_handout
 from abkit.classroom.releasing.release import release
 from abkit.classroom.reporting.report import write_report
+from abkit.classroom.tables import transaction
 from abkit.course import Assignment, Course
 from abkit.grading.gradebook import Book
 from abkit.grading.runners import open_runner

@@ -27,6 +27,10 @@ class Person:
         pattern = rf"(^|{BETWEEN_SECTIONS}){re.escape(name)}($|{BETWEEN_SECTIONS})"
         return bool(name and re.search(pattern, self.section, re.IGNORECASE))
 
+    def has_ta(self, name: str) -> bool:
+        """However the teaching assistant's name is spelt."""
+        return bool(self.ta) and squash(self.ta) == squash(name)
+
     @property
     def ids(self) -> set[str]:
         """Each text that stands for this person alone, in lower case."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import sqlalchemy as sa
 
-from abkit.classroom.people import Person, pair, squash
+from abkit.classroom.people import Person, pair
 from abkit.classroom.tables import ENROLMENTS, TEAMS, transaction
 from abkit.classroom.wording import some
 from abkit.errors import UserError
@@ -71,7 +71,7 @@ class Roster:
 
     def taught_by(self, ta: str) -> list[Person]:
         """A teaching assistant's students, of whom there must be some."""
-        found = [p for p in self.people.values() if p.ta and squash(p.ta) == squash(ta)]
+        found = [person for person in self.people.values() if person.has_ta(ta)]
         return found or self._nobody("TA", ta, [person.ta for person in self.people.values()])
 
     def _nobody(self, column: str, wanted: str, values: list[str]) -> NoReturn:

@@ -1,15 +1,17 @@
 """What a term needs on record that nbgrader has no column for. It is kept in the same gradebook."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import Any
+from weakref import WeakSet
 
 import sqlalchemy as sa
 
 from abkit.grading.gradebook import Book
 
 _TABLES = sa.MetaData()
+_prepared: WeakSet[Book] = WeakSet()
 
 
 def _key(name: str) -> sa.Column[str]:
@@ -81,17 +83,58 @@ COLLECTED = sa.Table(
 )
 
 
-@contextmanager
-def transaction(book: Book) -> Iterator[sa.Connection]:
+def _question(*, primary_key: bool = False) -> list[sa.Column[str]]:
+    names = {"assignment": 128, "cell": 260}
+    options = {"primary_key": primary_key, "nullable": False}
+    return [sa.Column(name, sa.String(size), **options) for name, size in names.items()]  # type: ignore[arg-type]
+
+
+# The marking page's rows name a cell and a student, and no row of nbgrader's. So they outlast a
+# regrade, and a cell that leaves the master and comes back.
+RUBRICS = sa.Table(
+    "abkit_rubric",
+    _TABLES,
+    *_question(primary_key=True),
+    sa.Column("rubric", sa.JSON, nullable=False),
+)
+# Every change to a person's mark. `before` and `after` are each a `ManualMark`.
+MARK_LOG = sa.Table(
+    "abkit_mark_log",
+    _TABLES,
+    sa.Column("id", sa.Integer, primary_key=True),
+    *_question(),
+    sa.Column("student", sa.String(128), nullable=False),
+    sa.Column("time", sa.String(32), nullable=False),
+    sa.Column("actor", sa.Text, nullable=False),
+    sa.Column("action", sa.String(16), nullable=False),
+    sa.Column("before", sa.Text, nullable=False),
+    sa.Column("after", sa.Text, nullable=False),
+    sa.Index("abkit_mark_log_answer", "assignment", "cell", "student"),
+)
+# The answers that each browser tab has open, so that no other is offered them.
+CLAIMS = sa.Table(
+    "abkit_claim",
+    _TABLES,
+    sa.Column("tab", sa.String(64), primary_key=True),
+    *_question(),
+    sa.Column("marker", sa.Text, nullable=False),
+    sa.Column("students", sa.JSON, nullable=False),
+    sa.Column("until", sa.Double, nullable=False),
+)
+
+
+def transaction(book: Book) -> AbstractContextManager[sa.Connection]:
     """A transaction on the gradebook, in which these tables exist and have all their columns."""
-    with book.transaction() as db:
-        _TABLES.create_all(db)
-        for table in (ENROLMENTS, COLLECTED):
-            stored = {column["name"] for column in sa.inspect(db).get_columns(table.name)}
-            for column in (column for column in table.columns if column.name not in stored):
-                definition = sa.schema.CreateColumn(column).compile(db)
-                db.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
-        yield db
+    if book not in _prepared:
+        with book.transaction() as db:
+            _TABLES.create_all(db)
+            for table in (ENROLMENTS, COLLECTED):
+                stored = {column["name"] for column in sa.inspect(db).get_columns(table.name)}
+                for column in (column for column in table.columns if column.name not in stored):
+                    definition = sa.schema.CreateColumn(column).compile(db)
+                    db.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
+        _prepared.add(book)
+    return book.transaction()
 
 
 def upsert(db: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:

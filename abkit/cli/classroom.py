@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from abkit.cli.shared import AddCommand, Arguments, course_folder, say
+from abkit.cli.shared import AddCommand, Arguments, say, this_course
 from abkit.errors import UserError
 
 if TYPE_CHECKING:
@@ -78,10 +78,9 @@ def roster(args: Arguments) -> int:
     again whenever the class changes.
     """
     from abkit.classroom.enrolment import enrol
-    from abkit.course import Course
     from abkit.grading.gradebook import Book
 
-    course, listed = Course(course_folder()), _class_list(args.file, args)
+    course, listed = this_course(), _class_list(args.file, args)
     with Book(course) as book:
         say(enrol(course, book, listed, whole=args.replace))
     return 0
@@ -95,14 +94,13 @@ def collect(args: Arguments) -> int:
     """
     from abkit.classroom.collect import collect
     from abkit.classroom.times import read_zone
-    from abkit.course import Course
     from abkit.grading.gradebook import Book
 
     if args.zone and not args.worksheet:
         raise UserError("--zone is the zone of the times in a Moodle --worksheet. Give that too.")
     if not args.path.exists():
         raise UserError(f"{args.path} does not exist.")
-    assignment = Course(course_folder()).assignment(args.assignment)
+    assignment = this_course().assignment(args.assignment)
     zone = read_zone(args.zone) if args.zone else None
     worksheet = args.worksheet and _class_list(args.worksheet, args)
     with Book(assignment.course) as book:
@@ -118,14 +116,13 @@ def late(args: Arguments) -> int:
     A time with no zone is in the due date's. With neither time, it shows their due date.
     """
     from abkit.classroom import late_work
-    from abkit.course import Course
     from abkit.grading.gradebook import Book
 
     if bool(args.student) == bool(args.section):
         raise UserError("Name one student, or give --section.")
     if args.section and args.handed_in:
         raise UserError("--handed-in is for one student's work, and not a section's.")
-    assignment = Course(course_folder()).assignment(args.assignment)
+    assignment = this_course().assignment(args.assignment)
     with Book(assignment.course) as book:
         if args.section:
             say(late_work.for_section(assignment, book, args.section, args.extend_to))
@@ -138,10 +135,9 @@ def late(args: Arguments) -> int:
 def feedback(args: Arguments) -> int:
     """Zip the feedback pages, under names that Canvas or Moodle can hand back."""
     from abkit.classroom.lms.returns import zip_feedback
-    from abkit.course import Course
     from abkit.grading.gradebook import Book
 
-    assignment = Course(course_folder()).assignment(args.assignment)
+    assignment = this_course().assignment(args.assignment)
     _check_output(args.output, ".zip")
     with Book(assignment.course) as book:
         say(zip_feedback(assignment, book, args.output))
@@ -156,10 +152,9 @@ def report(args: Arguments) -> int:
     """
     from abkit.classroom.reporting.report import write_report
     from abkit.classroom.scores import under_way
-    from abkit.course import Course
     from abkit.grading.gradebook import Book
 
-    course = Course(course_folder())
+    course = this_course()
     with Book(course) as book:
         assignments = under_way(course, args.assignment)
         path = write_report(assignments, book, section=args.section, ta=args.ta)
@@ -175,13 +170,12 @@ def export(args: Arguments) -> int:
     from abkit.classroom.export import export_plain
     from abkit.classroom.lms.gradesheets import export_into
     from abkit.classroom.scores import under_way
-    from abkit.course import Course
     from abkit.grading.gradebook import Book
 
     if (args.column or args.scale or args.overwrite) and not args.template:
         raise UserError("--column, --scale and --overwrite are for a --template. Give that too.")
     _check_output(args.output, ".csv")
-    course = Course(course_folder())
+    course = this_course()
     assignments = under_way(course, args.assignment)
     with Book(course) as book:
         if args.template:

@@ -2,7 +2,7 @@
 
 import re
 
-from abkit.cli.shared import AddCommand, Arguments, course_folder, say, up_to
+from abkit.cli.shared import AddCommand, Arguments, say, this_course, up_to
 from abkit.errors import UserError
 
 MOST_INVESTIGATIONS = 4
@@ -45,7 +45,6 @@ def exam(args: Arguments) -> int:
     """
     import nbformat
 
-    from abkit.course import Course
     from abkit.curriculum.investigations.exam import Exam
     from abkit.exercises import load_keys
     from abkit.exercises.cells import NOTEBOOK_METADATA
@@ -53,7 +52,7 @@ def exam(args: Arguments) -> int:
     from abkit.materials import KEYS_FOLDER
     from abkit.workbook.personal import WORKED_EXAMPLE
 
-    course, name = Course(course_folder()), args.name
+    course, name = this_course(), args.name
     if not _NAME.fullmatch(name):
         raise UserError("An exam's name has up to 40 letters, digits, - and _, as in midterm-2027.")
     words = (word for topic in args.topics for word in topic.split(",") if word.strip())

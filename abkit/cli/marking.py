@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from abkit.cli.shared import AddCommand, Arguments, course_folder
+from abkit.cli.shared import AddCommand, Arguments, this_course
 from abkit.errors import UserError
 
 
@@ -29,13 +29,12 @@ def mark(args: Arguments) -> int:
     """
     from abkit.classroom.marking.desk import Desk
     from abkit.classroom.marking.server import hub_settings, local_settings, serve
-    from abkit.course import Course
     from abkit.grading.gradebook import Book
 
     def ready(address: str) -> None:
         print(f"The marking page is at {address}\nPress Ctrl+C to stop it.", flush=True)
 
-    course = Course(course_folder())
+    course = this_course()
     if args.hub:
         config = hub_settings()
     else:

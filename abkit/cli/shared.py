@@ -5,6 +5,10 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from abkit.course import Course
 
 Arguments = argparse.Namespace
 # Takes the command's function, and "optional" or "required" if it names an assignment.
@@ -34,6 +38,13 @@ def course_folder() -> Path:
     from abkit.materials import course_root
 
     return course_root(Path.cwd())
+
+
+def this_course() -> "Course":
+    """The course that the command was run in."""
+    from abkit.course import Course
+
+    return Course(course_folder())
 
 
 def cores() -> int:

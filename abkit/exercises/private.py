@@ -1,4 +1,4 @@
-"""Private draws. They rest on the course's secret, and a release fixes them for good."""
+"""Private draws. They rest on the course's secret, and a release stores them for good."""
 
 import secrets
 import zipfile
@@ -76,7 +76,7 @@ class PrivateDraw:
             names = variants.namelist()[-5:]
             return any(variants.read(name) != encode(self._draw(name)) for name in names)
 
-    def fix(self, students: Iterable[str]) -> None:
+    def store(self, students: Iterable[str]) -> None:
         """Draw a variant for each student, and the spares."""
         self.for_key.parent.mkdir(exist_ok=True)
         draft = self.for_key.with_suffix(".draft")

@@ -25,8 +25,9 @@ from abkit.classroom import made_up
 from abkit.classroom.folders import make_course
 from abkit.classroom.marking.coursework import Coursework
 from abkit.classroom.marking.marks import MarkSheet
-from abkit.classroom.marking.tables import ManualMark, transaction
+from abkit.classroom.marking.stored import ManualMark
 from abkit.classroom.releasing.release import release
+from abkit.classroom.tables import transaction
 from abkit.course import Course
 from abkit.grading.gradebook import Book
 from abkit.grading.pipeline import grade

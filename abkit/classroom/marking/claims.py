@@ -5,8 +5,7 @@ import time
 import sqlalchemy as sa
 
 from abkit.classroom.marking.marks import MarkSheet
-from abkit.classroom.marking.tables import CLAIMS
-from abkit.classroom.tables import upsert
+from abkit.classroom.tables import CLAIMS, upsert
 
 CLAIM_SECONDS = 600
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from abkit.classroom.marking.questions import Question, questions
-from abkit.classroom.people import BETWEEN_SECTIONS, Person, squash
+from abkit.classroom.people import BETWEEN_SECTIONS, Person
 from abkit.classroom.reporting.other_numbers import owners_of_texts
 from abkit.classroom.roster import Roster
 from abkit.classroom.teams import load_teams
@@ -131,7 +131,7 @@ class Coursework:
         known, students = self._in_scope.setdefault(scope, {}), list(students)
         for student in set(students) - known.keys():
             known[student] = any(
-                squash(person.ta) == squash(name) if kind == "TA" else person.in_section(name)
+                person.has_ta(name) if kind == "TA" else person.in_section(name)
                 for person in self.people(student)
             )
         return [student for student in students if known[student]]

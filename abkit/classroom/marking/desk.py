@@ -12,8 +12,8 @@ from abkit.classroom.marking.overview import Progress, progress, waiting_counts
 from abkit.classroom.marking.queue import Queue
 from abkit.classroom.marking.rubric import Criterion
 from abkit.classroom.marking.screen import screen
-from abkit.classroom.marking.tables import transaction
 from abkit.classroom.marking.turn import Conflict, Draft, Marker, Turn
+from abkit.classroom.tables import transaction
 from abkit.classroom.wording import counted, points
 from abkit.course import Course
 from abkit.errors import UserError

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from abkit.classroom.marking.rubric import Criterion
-from abkit.classroom.marking.tables import ManualMark, logged_marks, stored_rubric, transaction
+from abkit.classroom.marking.stored import ManualMark, logged_marks, stored_rubric
+from abkit.classroom.tables import transaction
 from abkit.course import Assignment
 from abkit.exercises.cells import Cell
 from abkit.grading.gradebook import Book, Entry

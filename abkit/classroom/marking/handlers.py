@@ -12,7 +12,7 @@ from tornado import web
 
 from abkit.classroom.marking.desk import Desk, Place
 from abkit.classroom.marking.rubric import Criterion, read_number
-from abkit.classroom.marking.tables import FORMGRADER
+from abkit.classroom.marking.stored import FORMGRADER
 from abkit.classroom.marking.turn import Draft, Marker
 from abkit.classroom.pages import render
 from abkit.errors import UserError

@@ -10,17 +10,14 @@ import sqlalchemy as sa
 
 from abkit.classroom.marking.questions import Question, questions
 from abkit.classroom.marking.rubric import Rubric
-from abkit.classroom.marking.tables import (
+from abkit.classroom.marking.stored import (
     FORMGRADER,
-    MARK_LOG,
-    RUBRICS,
     ManualMark,
     logged_marks,
     read_mark,
     stored_rubric,
-    transaction,
 )
-from abkit.classroom.tables import upsert
+from abkit.classroom.tables import MARK_LOG, RUBRICS, transaction, upsert
 from abkit.course import Assignment
 from abkit.exercises.cells import Cell
 from abkit.grading.gradebook import Book

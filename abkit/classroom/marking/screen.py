@@ -14,7 +14,7 @@ from markupsafe import Markup
 from abkit.classroom.marking import graded_notebook
 from abkit.classroom.marking.graded_notebook import Piece
 from abkit.classroom.marking.rubric import criterion_html
-from abkit.classroom.marking.tables import ManualMark
+from abkit.classroom.marking.stored import ManualMark
 from abkit.classroom.marking.turn import Turn
 from abkit.classroom.pages import render
 from abkit.grading.autograded import earns, marker_note

@@ -10,7 +10,7 @@ from abkit.classroom.marking.coursework import Coursework
 from abkit.classroom.marking.marks import MarkSheet, now
 from abkit.classroom.marking.queue import Queue
 from abkit.classroom.marking.rubric import MOST_CHARACTERS, Criterion, read_number
-from abkit.classroom.marking.tables import ManualMark
+from abkit.classroom.marking.stored import ManualMark
 from abkit.classroom.wording import points
 from abkit.errors import UserError
 from abkit.grading.result import digest

@@ -1,4 +1,4 @@
-"""Fix an assignment's private numbers at its first release."""
+"""Store an assignment's private numbers at its first release."""
 
 import zipfile
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def numbers_fixed(assignment: Assignment, book: Book, redraw: bool) -> Iterator[
     try:
         for draw in new:
             with naming(assignment.keys[draw.exercise]):
-                draw.fix(students)
+                draw.store(students)
         yield [
             f"{draw.exercise} keeps the numbers that were released, though its draw has changed."
             " If no student has them yet, pass --redraw."
@@ -59,7 +59,7 @@ def numbers_fixed(assignment: Assignment, book: Book, redraw: bool) -> Iterator[
 
 
 def _on_spares(draws: list[PrivateDraw], students: list[str]) -> list[str]:
-    """A note on those who joined the roster after the numbers were fixed, if there are any."""
+    """A note on those who joined the roster after the numbers were stored, if there are any."""
     later = set[str]()
     for draw in draws:
         with zipfile.ZipFile(draw.for_key) as variants:

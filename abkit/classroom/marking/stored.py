@@ -1,60 +1,15 @@
-"""What marking keeps beside nbgrader's scores and comments.
-
-Rows name a cell and a student, and no row of nbgrader's, so they outlast a regrade, and a cell that
-leaves the master and comes back.
-"""
+"""A person's marks and a question's rubric, as the gradebook stores them."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 
 import sqlalchemy as sa
 
 from abkit.classroom.marking.rubric import Rubric
-from abkit.grading.gradebook import Book
+from abkit.classroom.tables import MARK_LOG, RUBRICS
 
 FORMGRADER = "Formgrader"
-_TABLES = sa.MetaData()
-
-
-def _question(*, primary_key: bool = False) -> list[sa.Column[str]]:
-    names = {"assignment": 128, "cell": 260}
-    options = {"primary_key": primary_key, "nullable": False}
-    return [sa.Column(name, sa.String(size), **options) for name, size in names.items()]  # type: ignore[arg-type]
-
-
-RUBRICS = sa.Table(
-    "abkit_rubric",
-    _TABLES,
-    *_question(primary_key=True),
-    sa.Column("rubric", sa.JSON, nullable=False),
-)
-# Every change to a person's mark. `before` and `after` are each a `ManualMark`.
-MARK_LOG = sa.Table(
-    "abkit_mark_log",
-    _TABLES,
-    sa.Column("id", sa.Integer, primary_key=True),
-    *_question(),
-    sa.Column("student", sa.String(128), nullable=False),
-    sa.Column("time", sa.String(32), nullable=False),
-    sa.Column("actor", sa.Text, nullable=False),
-    sa.Column("action", sa.String(16), nullable=False),
-    sa.Column("before", sa.Text, nullable=False),
-    sa.Column("after", sa.Text, nullable=False),
-    sa.Index("abkit_mark_log_answer", "assignment", "cell", "student"),
-)
-# The answers that each browser tab has open, so that no other is offered them.
-CLAIMS = sa.Table(
-    "abkit_claim",
-    _TABLES,
-    sa.Column("tab", sa.String(64), primary_key=True),
-    *_question(),
-    sa.Column("marker", sa.Text, nullable=False),
-    sa.Column("students", sa.JSON, nullable=False),
-    sa.Column("until", sa.Double, nullable=False),
-)
 
 
 @dataclass(frozen=True)
@@ -101,14 +56,6 @@ class ManualMark:
 def read_mark(text: str) -> ManualMark:
     """A logged mark."""
     return ManualMark(**json.loads(text))
-
-
-@contextmanager
-def transaction(book: Book) -> Iterator[sa.Connection]:
-    """A transaction on the gradebook, in which these tables exist."""
-    with book.transaction() as db:
-        _TABLES.create_all(db)
-        yield db
 
 
 def stored_rubric(db: sa.Connection, assignment: str, cell: str) -> Rubric:
