@@ -9,7 +9,7 @@ class Limits:
 
     cpu_seconds: float = 30  # for each cell
     waiting_seconds: float = 30  # for each cell, asleep or blocked
-    wall_seconds: float = 900  # for the whole submission; past it, nothing is scored
+    wall_seconds: float = 900  # for each notebook; past it, nothing is scored
     memory_mb: float = 2048
     processes: float = 64  # threads included
     output_kb: float = 100  # of text, for each cell; the rest is cut

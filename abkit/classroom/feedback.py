@@ -16,7 +16,7 @@ from abkit.classroom.pages import render
 from abkit.classroom.scores import possible, score_of
 from abkit.course import Assignment
 from abkit.exercises.catalogue import key_digest
-from abkit.exercises.cells import Cell, titles
+from abkit.exercises.cells import WHO, Cell, titles
 from abkit.files import write_whole
 from abkit.grading.gradebook import Book, Entry
 from abkit.grading.pictures import Pictures
@@ -127,7 +127,7 @@ def _questions(assignment: Assignment) -> list[Question]:
         for cell in master.handed_out:
             if cell.exercise:
                 groups.setdefault(cell.exercise, []).append(cell)
-            elif not master.has_roles or cell.graded or (cell.solution and cell.name != "who"):
+            elif not master.has_roles or cell.graded or (cell.solution and cell.name != WHO):
                 since.append(cell)
             if cell.graded and not cell.exercise:
                 groups[cell.id], since = since, []

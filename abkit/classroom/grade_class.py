@@ -1,5 +1,6 @@
 """Grade a class and write its feedback: what `abkit grade` and `nbgrader autograde` both do."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -47,6 +48,8 @@ class Tally:
             yield printable(f"  changed     {student}: {change}")
         for student, names in sorted(self.undecided.items()):
             yield printable(f"  to decide   {student}: {', '.join(names)}")
+        if self.waiting:
+            yield f"  Mark them with: abkit mark {shlex.quote(self.assignment)}"
         if self.by_other_release:
             yield (
                 f"  {self.by_other_release} were graded by another version of abkit, and keep their"
@@ -70,7 +73,8 @@ def grade_class(
     with Book(assignment.course) as book:
         outcomes = grade(assignment, students, book, runner, limits=limits, jobs=jobs, force=force)
         for outcome in tqdm(outcomes, assignment.name, len(students), leave=False, disable=None):
-            tally.changes |= {outcome.student: outcome.change} if outcome.change else {}
+            if outcome.change:
+                tally.changes[outcome.student] = outcome.change
             if outcome.result.problem:
                 tally.problems[outcome.student] = outcome.result.problem
             elif outcome.skipped:

@@ -85,7 +85,7 @@ def _second_thoughts(assignment: Assignment, student: str) -> tuple[dict[str, st
         cells = {cell.role: cell for cell in assignment.cells if cell.exercise == key.id}
         if _known_mistakes(cells["answer"], key, student):
             right, nothing = reference_answer(key, student), frozenset[str]()
-            saved = SavedAnswer(key.id, 1.0, right, nothing, nothing, nothing, passed=True)
+            saved = SavedAnswer(key.id, 1.0, right, nothing, nothing, nothing)
             panel = f"<div class='abkit-panel' {saved.attribute()}>{key.id}: right.</div>"
             output = {"output_type": "display_data", "data": {"text/html": panel}, "metadata": {}}
             spoilt = _with_a_mistake(cells["answer"], key, student, random.Random(student))

@@ -24,7 +24,7 @@ def run_tests(session: Session, notebook: Notebook) -> Run:
     """Run the notebook with the test cells whole, their hidden tests included."""
     steps: dict[Place, Step] = {Place(i): RunCell(cell.source) for i, cell in notebook.code.items()}
     for index, cell in enumerate(notebook.cells):
-        if (test := cell.master) and test.is_test:
+        if (test := cell.given) and test.is_test:
             steps |= {Place(index): RunCell(test.source), Place(index, test.id): ReadCredit()}
     return Run(session.run(steps))
 

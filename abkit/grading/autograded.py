@@ -60,7 +60,7 @@ def _cells(notebook: Notebook, run: Run, result: Result, pictures: Pictures) -> 
     # Stock nbgrader would print them in a student's feedback, unless the guard file stops it.
     is_guarded = (notebook.master.course.root / GUARD_FILE).exists()
     rubrics = _rubrics(notebook.master.cells, pictures)
-    last_copy = {cell.master.id: i for i, cell in enumerate(notebook.cells) if cell.master}
+    last_copy = {cell.given.id: i for i, cell in enumerate(notebook.cells) if cell.given}
     cells = []
     if result.repairs:
         lines = "".join(f"\n- {repair}" for repair in result.repairs)
@@ -68,15 +68,15 @@ def _cells(notebook: Notebook, run: Run, result: Result, pictures: Pictures) -> 
             _markdown("repairs", _inert(f"**Repairs made in grading**\n{lines}", pictures))
         )
     for index, cell in enumerate(notebook.cells):
-        master = cell.master if cell.master and last_copy[cell.master.id] == index else None
+        master = cell.given if cell.given and last_copy[cell.given.id] == index else None
         cell_id = master.name if master and master.role else f"cell-{index + 1}"
-        whole = cell.source if cell.is_students or not cell.master else cell.master.source
+        whole = cell.source if cell.is_students or not cell.given else cell.given.source
         node: dict[str, Any]
         if cell.kind == "code":
             node = _markdown(cell_id, whole) | {"cell_type": "code", "execution_count": None}
             node["outputs"] = _outputs(cell, index, run, result)
-        elif cell.master and not cell.is_students:
-            node = _markdown(cell_id, _with_pictures(whole, cell.master, pictures))
+        elif cell.given and not cell.is_students:
+            node = _markdown(cell_id, _with_pictures(whole, cell.given, pictures))
         else:
             node = _markdown(cell_id, _inert(whole, pictures))
         if master and (master.graded or master.solution):
@@ -132,7 +132,7 @@ def _rubrics(cells: list[Cell], pictures: Pictures) -> dict[str, str]:
 
 
 def _outputs(cell: Restored, index: int, run: Run, result: Result) -> list[Any]:
-    report, master = run.reports.get(Place(index)), cell.master
+    report, master = run.reports.get(Place(index)), cell.given
     outputs = list(report.outputs) if report else []
     if report and report.stopped:
         outputs.append(_stream("stderr", f"Given up: {report.stopped}."))

@@ -18,12 +18,12 @@ def add_work(result: Result, notebook: Notebook, files: dict[Path, str]) -> None
     in_exercise: dict[str, list[str]] = {}
     exercise = ""
     for cell in notebook.cells:
-        exercise = cell.master.exercise if cell.master else exercise
+        exercise = cell.given.exercise if cell.given else exercise
         if cell.is_work and cell.kind == "code":
             code_above.append(cell.source)
             in_exercise.setdefault(exercise, []).append(cell.source)
-        if cell.master and cell.master.is_test:
-            result.basis[cell.master.id] = digest(*code_above)
+        if cell.given and cell.given.is_test:
+            result.basis[cell.given.id] = digest(*code_above)
     for given in notebook.master.cells:
         if given.role == "check":
             review = result.reviews.get(given.id)

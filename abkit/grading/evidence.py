@@ -77,7 +77,7 @@ class Evidence:
         counts = [cell.count or 0 for cell in involved if cell.saved]
         if not any(counts):  # the outputs were cleared, so go by what the rivals are
             sets_a_part = any(self.key.names & cells[index].names.writes for index in rivals)
-            return sets_a_part or any(cells[index].master is None for index in rivals)
+            return sets_a_part or any(cells[index].given is None for index in rivals)
         if not rivals:  # then only a cell of theirs that ran again, after one that uses it, differs
             counts = [cell.count for cell in work if cell.count]
         crashed = rivals and any(isinstance(self.fresh[name], Crashed) for name in self.key.names)

@@ -84,15 +84,6 @@ class Book:
         except sa.exc.DatabaseError as error:
             raise UserError(f"The gradebook cannot be used: {error.orig}") from error
 
-    @contextmanager
-    def session(self) -> Iterator[Any]:
-        """A transaction on nbgrader's models, such as `nbgrader.api.Student`."""
-        from sqlalchemy.orm import Session
-
-        with self.transaction() as db, Session(db, expire_on_commit=False) as session:
-            yield session
-            session.flush()
-
     def entries(self, assignment: str, student: str | None = None) -> dict[str, Entry]:
         """What is on record for an assignment: everyone's row, or one student's."""
         with self.transaction() as db:

@@ -7,6 +7,7 @@ from pathlib import Path
 from abkit.course import Assignment
 from abkit.exercises import Exercise
 from abkit.exercises.cells import Cell
+from abkit.exercises.marking import CARRIED
 from abkit.grading.asserts import mark_test, run_tests
 from abkit.grading.autograded import graded_files
 from abkit.grading.basis import add_work
@@ -76,7 +77,7 @@ class Grader:
     def _add_test_scores(self, result: Result, notebook: Notebook, run: Run) -> None:
         """Of a test cell and its copies, the last counts."""
         cells = enumerate(notebook.cells)
-        for test, index in {c.master: i for i, c in cells if c.master and c.master.is_test}.items():
+        for test, index in {c.given: i for i, c in cells if c.given and c.given.is_test}.items():
             score, review = mark_test(test, index, notebook, run, self._helpers)
             if test in self._unsound and score.points < test.points:
                 review = Review("The master's own solution fails this test here.")
@@ -89,8 +90,10 @@ def _add_verdicts(result: Result, notebook: Notebook, run: Run, student: str) ->
     for cell in notebook.master.cells:
         if cell.role == "check":
             key = notebook.master.keys[cell.exercise]
-            result.verdicts[key.id], review = choose(Evidence(key, notebook, run))
-            if review := review or _on_other_numbers(key, result.verdicts[key.id], student):
+            verdict, review = choose(Evidence(key, notebook, run))
+            review = review or _on_other_numbers(key, verdict, student)
+            result.verdicts[key.id] = verdict
+            if review := review or _on_an_uncharged_slip(key, verdict, run):
                 result.reviews[cell.id] = review
 
 
@@ -104,10 +107,24 @@ def _on_other_numbers(key: Exercise, verdict: Verdict, student: str) -> Review |
     return None
 
 
+def _on_an_uncharged_slip(key: Exercise, verdict: Verdict, run: Run) -> Review | None:
+    """A slip is carried forward as it was charged earlier. One made in between was not."""
+    if all(part.message != CARRIED for part in verdict.parts):
+        return None
+    here = run.answers[key.id][max(run.answers[key.id])]
+    for earlier in (earlier for earlier in key.chain[:-1] if earlier.id in run.answers):
+        marked = run.answers[earlier.id].values()
+        for name in sorted(earlier.names & here.parts.keys()):
+            if all(answer[name] != here[name] for answer in marked):
+                reason = f"It builds on `{name}`, which was given another value after {earlier.id}."
+                return Review(reason, verdict)
+    return None
+
+
 def _cut_short(notebook: Notebook, run: Run) -> Iterator[str]:
     """What reached a limit, for the list of repairs."""
     for place, report in run.reports.items():
-        given = notebook.cells[place.cell].master
+        given = notebook.cells[place.cell].given
         name = place.function or (given.name if given else f"cell {place.cell + 1}")
         if report.stopped:
             when = " on a hidden case" if place.hidden else ""

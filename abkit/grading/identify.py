@@ -43,14 +43,14 @@ def identify(assignment: Assignment, submission: Submission) -> Identified:
     # A damaged file may be the real work, so nothing else must be scored in its place.
     asked = [master for master in masters if any(cell.solution for cell in master.cells)]
     unwritten = [m for m in asked if not any(copy.written for copy in copies[m].values())]
-    named = any(master.name in name.name for name in faults for master in masters)
-    absent = not all(copies.values()) or unwritten == asked
-    if named or (faults and unwritten) or (strangers and absent) or not any(copies.values()):
+    may_be_the_work = unwritten or any(m.name in name.name for name in faults for m in masters)
+    work_is_missing = not all(copies.values()) or unwritten == asked
+    if (faults and may_be_the_work) or (strangers and work_is_missing) or not any(copies.values()):
         files = ", ".join(map(str, list(submission.files)[:5])) or "nothing"
         causes = [*faults.values(), *strangers, *submission.passed_over]
         raise NotGradable("; ".join(causes) or f"it has no notebook, only {files}")
     repairs = list(submission.passed_over)
-    notebooks = [_choose(master, copies[master], repairs) for master in masters]
+    notebooks = [_fullest(master, copies[master], repairs) for master in masters]
     if not any(_attempted(notebook) for _, notebook in notebooks):
         repairs.append("no answer was attempted, so this may be the wrong file")
     return Identified(notebooks, pictures, repairs)
@@ -68,7 +68,7 @@ def _likeness(notebook: Notebook) -> int:
     """How many of its master's cells it has, by ID and by text, or else answers that it sets."""
     master = notebook.master
     own = {c.name for c in master.handed_out if (c.role if master.has_roles else c.graded)}
-    saved = [(cell.master, cell.saved) for cell in notebook.cells if cell.saved]
+    saved = [(cell.given, cell.saved) for cell in notebook.cells if cell.saved]
     by_id = len(own & {cell.id for _, cell in saved})
     by_text = sum(
         cell.original.split() == master.released[given.id].split()
@@ -81,7 +81,7 @@ def _likeness(notebook: Notebook) -> int:
     return named if named > 1 else 0
 
 
-def _choose(
+def _fullest(
     master: Master, copies: dict[Path, Notebook], repairs: list[str]
 ) -> tuple[Path, Notebook]:
     expected = Path(master.path.name)
@@ -109,6 +109,6 @@ def _attempted(notebook: Notebook) -> int:
     """How many exercises have work in their answer cells, or have a name set in some other cell."""
     master = notebook.master
     boxes = [cell for cell in master.cells if cell.id in notebook.work]
-    added = (cell.source for cell in notebook.cells if cell.is_work and cell.master is None)
+    added = (cell.source for cell in notebook.cells if cell.is_work and cell.given is None)
     answered = {cell.exercise or cell.id for cell in boxes if cell.role or not master.has_roles}
     return len(answered | exercises_set_by(added, master))

@@ -20,24 +20,24 @@ from abkit.workbook.values import Raised
 class Restored:
     """A cell of the restored notebook: the master's cell that it stands for, and the one saved.
 
-    A cell that the student added has no `master`, and one that was put back has no `saved`.
+    A cell that the student added has no `given`, and one that was put back has no `saved`.
     """
 
     kind: str
     source: str
-    master: Cell | None = None
+    given: Cell | None = None
     saved: SavedCell | None = None
     untouched: bool = False
 
     @property
     def role(self) -> str:
         """Its role in an exercise, or nothing for a cell outside one."""
-        return self.master.role if self.master else ""
+        return self.given.role if self.given else ""
 
     @property
     def is_students(self) -> bool:
         """Whether the student wrote it, or was meant to."""
-        return self.master is None or self.master.solution
+        return self.given is None or self.given.solution
 
     @property
     def is_work(self) -> bool:
@@ -52,7 +52,7 @@ class Restored:
 
     def may_be_for(self, exercise: str) -> bool:
         """Whether it is in this exercise, or was added and could be in any."""
-        return self.master is None or self.master.exercise == exercise
+        return self.given is None or self.given.exercise == exercise
 
     @property
     def count(self) -> int | None:
@@ -88,8 +88,8 @@ class Notebook:
         """The student's text for each answer cell that has any."""
         work: dict[str, list[str]] = {}
         for cell in self.cells:
-            if cell.master and cell.is_work:
-                work.setdefault(cell.master.id, []).append(cell.source)
+            if cell.given and cell.is_work:
+                work.setdefault(cell.given.id, []).append(cell.source)
         return {name: "\n\n".join(dict.fromkeys(sources)) for name, sources in work.items()}
 
     @cached_property
@@ -109,7 +109,7 @@ class Notebook:
     def checks(self) -> dict[str, int]:
         """The position of each exercise's last check."""
         cells = enumerate(self.cells)
-        return {c.master.exercise: i for i, c in cells if c.master and c.role == "check"}
+        return {c.given.exercise: i for i, c in cells if c.given and c.role == "check"}
 
 
 def restore(master: Master, saved: list[SavedCell]) -> Notebook:
@@ -198,14 +198,14 @@ def _checksum_holds(cell: SavedCell) -> bool:
 
 def _find_answers(cells: list[Restored], master: Master) -> list[Restored]:
     """Know a code answer that has lost its ID by the names that it sets."""
-    known = {cell.master.id for cell in cells if cell.master}
+    known = {cell.given.id for cell in cells if cell.given}
     for answer in master.handed_out:
         if answer.solution and answer.kind == "code" and answer.id not in known:
             key = master.keys.get(answer.exercise)
             names = [part.name for part in key.parts] if key else names_in(answer.source).sets
             names = [name for name in names if binds(answer.source, name)]
             for index, cell in enumerate(cells):
-                unclaimed = cell.master is None and cell.kind == "code"
+                unclaimed = cell.given is None and cell.kind == "code"
                 if cell.saved and unclaimed and any(binds(cell.source, name) for name in names):
                     cells[index] = _answer(cell.saved, answer, master)
                     break
@@ -213,9 +213,7 @@ def _find_answers(cells: list[Restored], master: Master) -> list[Restored]:
 
 
 def _describe_repairs(cells: list[Restored], master: Master) -> list[str]:
-    pairs = [
-        (c.master, c.saved) for c in cells if c.master and c.saved and _matters(c.master, master)
-    ]
+    pairs = [(c.given, c.saved) for c in cells if c.given and c.saved and _matters(c.given, master)]
     copies = Counter(cell.name for cell, _ in pairs)
     found = {
         "copied cells were run in order": [name for name, count in copies.items() if count > 1],
@@ -251,16 +249,16 @@ def _with_own_checks(cells: list[Restored], master: Master) -> Iterator[Restored
 
 def _put_back(cells: list[Restored], master: Master) -> list[Cell]:
     """Insert each missing cell after the one before it; a test cell, after any added work too."""
-    present = {cell.master.id for cell in cells if cell.master}
+    present = {cell.given.id for cell in cells if cell.given}
     missing, before = [], None
     for given in master.handed_out:
         if given.id not in present and _matters(given, master):
             missing.append(given)
             at = max(
-                (i + 1 for i, c in enumerate(cells) if before and c.master is before), default=0
+                (i + 1 for i, c in enumerate(cells) if before and c.given is before), default=0
             )
             is_automatic = given.graded and not given.by_person
-            while is_automatic and at < len(cells) and cells[at].master is None:
+            while is_automatic and at < len(cells) and cells[at].given is None:
                 at += 1
             cells.insert(at, _given(given, master))
         before = given if given.id in present or _matters(given, master) else before

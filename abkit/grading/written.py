@@ -28,15 +28,15 @@ def gather_prose(notebook: Notebook, files: Iterable[Path] = ()) -> Notebook:
     documents = ", ".join(str(name) for name in files if _DOCUMENT.fullmatch(name.suffix))
     boxes: dict[str, list[int]] = {}
     for index, cell in enumerate(cells):
-        if cell.master and cell.master.solution and cell.master.by_person:
-            boxes.setdefault(cell.master.id, []).append(index)
+        if cell.given and cell.given.solution and cell.given.by_person:
+            boxes.setdefault(cell.given.id, []).append(index)
     gathered: dict[int, Restored | None] = {}
     for places in boxes.values():
-        box = cells[places[0]].master
+        box = cells[places[0]].given
         if box and box.kind != "code":
             own = [i for place in places for i in (place, *_text_below(cells, place))]
             found = [i for i in own if cells[i].is_work] or _elsewhere(notebook, places[0], box)
-            if any(cells[index].master is not box for index in found):
+            if any(cells[index].given is not box for index in found):
                 repairs.append(f"text beside {box.name} was taken as part of that answer")
             as_typed = {i for i in found if i in places or cells[i].kind != "code"}
             texts = (cells[i].source if i in as_typed else fenced(cells[i].source) for i in found)
@@ -52,28 +52,26 @@ def gather_prose(notebook: Notebook, files: Iterable[Path] = ()) -> Notebook:
 def added_near(notebook: Notebook, box: Cell) -> list[str]:
     """What the student wrote in cells of their own, between a code answer's neighbours."""
     cells = notebook.cells
-    place = next(index for index, cell in enumerate(cells) if cell.master is box)
-    return [
-        cells[i].source for i in _span(cells, place) if cells[i].is_work and not cells[i].master
-    ]
+    place = next(index for index, cell in enumerate(cells) if cell.given is box)
+    return [cells[i].source for i in _span(cells, place) if cells[i].is_work and not cells[i].given]
 
 
 def _text_below(cells: list[Restored], place: int) -> list[int]:
-    end = next((i for i in range(place + 1, len(cells)) if cells[i].master), len(cells))
+    end = next((i for i in range(place + 1, len(cells)) if cells[i].given), len(cells))
     return [index for index in range(place + 1, end) if cells[index].kind == "markdown"]
 
 
 def _span(cells: list[Restored], place: int) -> range:
     """The cells round a box, as far as another exercise or, with none, another graded cell."""
-    box = cells[place].master
+    box = cells[place].given
 
     def is_edge(cell: Cell | None) -> bool:
         if cell is None or box is None or cell is box:
             return False
         return cell.exercise != box.exercise if box.exercise else cell.graded or cell.solution
 
-    start = next((i + 1 for i in range(place, -1, -1) if is_edge(cells[i].master)), 0)
-    end = next((i for i in range(place, len(cells)) if is_edge(cells[i].master)), len(cells))
+    start = next((i + 1 for i in range(place, -1, -1) if is_edge(cells[i].given)), 0)
+    end = next((i for i in range(place, len(cells)) if is_edge(cells[i].given)), len(cells))
     return range(start, end)
 
 
@@ -81,10 +79,8 @@ def _elsewhere(notebook: Notebook, place: int, box: Cell) -> list[int]:
     """For an empty box: words in its exercise, or else words that name it or are near no box."""
     cells, master = notebook.cells, notebook.master
     given = "\n".join(cell.source + master.released[cell.id] for cell in master.handed_out)
-    worded = [i for i, cell in enumerate(cells) if cell.is_students and _has_words(cell, given)]
-    boxes = [
-        i for i, c in enumerate(cells) if c.master and c.master.by_person and c.master.solution
-    ]
+    worded = [i for i, cell in enumerate(cells) if cell.is_students and _own_words(cell, given)]
+    boxes = [i for i, c in enumerate(cells) if c.given and c.given.by_person and c.given.solution]
     taken = {index for other in boxes for index in (other, *_text_below(cells, other))}
     span = [index for index in _span(cells, place) if index not in taken]
     near = [i for i in span if i in worded or (cells[i].is_work and _is_next_to(cells, i, place))]
@@ -93,7 +89,7 @@ def _elsewhere(notebook: Notebook, place: int, box: Cell) -> list[int]:
     return near or [
         index
         for index in worded
-        if not (cells[index].master or index in claimed)
+        if not (cells[index].given or index in claimed)
         or any(number.search(words) for words in _own_words(cells[index], given))
     ]
 
@@ -101,18 +97,14 @@ def _elsewhere(notebook: Notebook, place: int, box: Cell) -> list[int]:
 def _is_next_to(cells: list[Restored], index: int, place: int) -> bool:
     """Whether it is an added cell below the box, or a note just above it."""
     between = cells[min(index, place) + 1 : max(index, place)]
-    added = cells[index].master is None and not any(cell.master for cell in between)
+    added = cells[index].given is None and not any(cell.given for cell in between)
     return added and (index > place or cells[index].source.lstrip()[:1] in "#\"'")
-
-
-def _has_words(cell: Restored, given: str) -> bool:
-    return bool(_own_words(cell, given))
 
 
 def _own_words(cell: Restored, given: str) -> list[str]:
     """A cell's text or, in code, its comments and strings that are not among those `given`."""
     tree = parse_cell(cell.source) if cell.kind == "code" else None
-    if cell.kind != "code" or (tree is None and cell.master is None):
+    if cell.kind != "code" or (tree is None and cell.given is None):
         return [cell.source] if cell.is_work and cell.source.strip() not in given else []
     constants = (
         node.value for node in ast.walk(tree or ast.Pass()) if isinstance(node, ast.Constant)

@@ -31,8 +31,7 @@ class SavedAnswer:
     """`answer` has the numbers and choices; `working` names the functions that passed the example.
 
     `seen` has a digest of each cell that the kernel had run, and `used` of those behind the answer.
-    `passed` is what `check` said, and `right` the functions that it called right. No mark rests on
-    either.
+    `right` has the functions that `check` called right. No mark rests on that.
     """
 
     exercise: str
@@ -41,7 +40,6 @@ class SavedAnswer:
     working: frozenset[str]
     seen: frozenset[str]
     used: frozenset[str]
-    passed: bool
     right: frozenset[str] = frozenset()
 
     @classmethod
@@ -61,7 +59,6 @@ class SavedAnswer:
             frozenset(working),
             used.union(latest),
             used,
-            verdict.passed,
             frozenset(p.name for p in verdict.parts if p.status == "right" and p.name in functions),
         )
 
@@ -91,8 +88,7 @@ def saved_answers(page: str) -> Iterator[SavedAnswer]:
                     "working": str(working),
                     "seen": str(seen),
                     "used": str(used),
-                    "passed": bool(passed),
                     "right": str(right),
                 }:
-                    a, b, c, d = (frozenset(text.split()) for text in (working, seen, used, right))
-                    yield SavedAnswer(exercise, when, Answer.parse(answer), a, b, c, passed, d)
+                    sets = (frozenset(text.split()) for text in (working, seen, used, right))
+                    yield SavedAnswer(exercise, when, Answer.parse(answer), *sets)

@@ -198,6 +198,21 @@ OTHERS = {
         "2.1",
         1,
     ),
+    "an earlier exercise's right value, overwritten before the next": (
+        lambda s: (
+            s.answer(ANSWER)
+            .check("2.1")
+            .answer("ex-2-2-answer", "pooled_se = 0.01\n{}")
+            .check("2.2")
+        ),
+        "2.2",
+        None,
+    ),
+    "an earlier exercise's slip, carried forward": (
+        lambda s: s.answer(ANSWER, "{}\npooled_se = 0.01").answer("ex-2-2-answer").check("2.2"),
+        "2.2",
+        1,
+    ),
     "a what-if below the check": (
         lambda s: s.answer(ANSWER).check("2.1").add(CHECK, "pooled_se = 7"),
         "2.1",
