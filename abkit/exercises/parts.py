@@ -152,6 +152,16 @@ class Count(Number):
         """The right answer, rounded up."""
         return _ceil(float(self.solve(g)))
 
+    def wrong_bands(self, g: Any) -> list[Band]:
+        """A known mistake is named even if its result was not rounded up."""
+        results = [(mistake, float(mistake.solve(g))) for mistake in self.mistakes]
+        unrounded = [
+            Band(*_around(result, Number.rel * abs(result)), False, mistake.message, mistake.name)
+            for mistake, result in results
+            if math.isfinite(result)
+        ]
+        return [*super().wrong_bands(g), *unrounded]
+
     def _ranges(self, target: float) -> Iterator[tuple[int, tuple[float, float]]]:
         yield 0, _around(_ceil(target), 0)
         if self.within:

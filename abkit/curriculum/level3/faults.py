@@ -172,7 +172,7 @@ def _users() -> list[Case]:
 
 DELTA_METHOD = Exercise(
     "3.13",
-    reread=Section(3, "Many requests from one user"),
+    reread=Section(3, "The delta method"),
     parts=[
         Function(
             "ratio_se",
@@ -273,33 +273,44 @@ def _flagged(alpha: float = 0.001, lost_df: int = 1, df: int | None = None) -> C
     return Counter(days[chdtrc(df or arms - lost_df, chi_squared) < alpha].tolist())
 
 
+def _their_flags(g: Any) -> Counter[str]:
+    """The flags that add up to `g.flagged_tests`, so that a wrong rule is charged only once."""
+    rules: list[dict[str, Any]] = [{}, {"alpha": 0.05}, {"lost_df": 0}, {"df": 1}]
+    found = (_flagged(**rule) for rule in rules)
+    return next((flags for flags in found if flags.total() == g.flagged_tests), _flagged())
+
+
 @cache
-def _bad_months() -> list[str]:
-    tests = Counter(day[:7] for day, *_ in _tests())
-    flagged = Counter(day[:7] for day in _flagged().elements())
+def _tests_by_month() -> Counter[str]:
+    return Counter(day[:7] for day, *_ in _tests())
+
+
+def _bad_months(g: Any) -> list[str]:
+    tests, flagged = _tests_by_month(), Counter(day[:7] for day in _their_flags(g).elements())
     return sorted(month for month in tests if flagged[month] > 0.1 * tests[month])
 
 
-def _days(month: str, least: int) -> list[int]:
-    return [int(day[8:]) for day, n in _flagged().items() if day[:7] == month and n >= least]
+def _days(g: Any, month: str, least: int) -> list[int]:
+    return [int(day[8:]) for day, n in _their_flags(g).items() if day[:7] == month and n >= least]
 
 
 def _flagged_between(g: Any, last_day_counts: bool = True) -> int:
     first, last = f"{g.first_month}-{g.first_day:02.0f}", f"{g.last_month}-{g.last_day:02.0f}"
     left_out = () if last_day_counts else (last,)
-    return sum(n for day, n in _flagged().items() if first <= day <= last and day not in left_out)
+    flags = _their_flags(g)
+    return sum(n for day, n in flags.items() if first <= day <= last and day not in left_out)
 
 
 def _day(name: str, label: str, month: str, pick: Any) -> Number:
     return Number(
         name,
         label,
-        lambda g: pick(_days(getattr(g, month), 3)),
+        lambda g: pick(_days(g, getattr(g, month), 3)),
         within=0,
         mistakes=[
             Mistake(
                 CHANCE_FLAG,
-                lambda g: pick(_days(getattr(g, month), 1)),
+                lambda g: pick(_days(g, getattr(g, month), 1)),
                 "Day {value} has a flagged test, but healthy months also have one or two flags."
                 " Look for days with three or more.",
             )
@@ -342,7 +353,7 @@ UPWORTHY = Exercise(
             "first_month",
             "the fault's first month",
             ["2013-03", "2013-05", "2013-06", "2013-07"],
-            lambda g: _bad_months()[0],
+            lambda g: _bad_months(g)[0],
             mistakes={
                 "2013-03": (
                     CHANCE_FLAG,
@@ -365,7 +376,7 @@ UPWORTHY = Exercise(
             "last_month",
             "the fault's last month",
             ["2013-12", "2014-01", "2014-02", "2015-03"],
-            lambda g: _bad_months()[-1],
+            lambda g: _bad_months(g)[-1],
             mistakes={
                 "2013-12": (
                     "only whole bad months counted",

@@ -180,6 +180,12 @@ BANDIT_POWER = Exercise(
                     " estimate comes out too small. Use the rates from the full data.",
                 ),
                 Mistake(
+                    "percentages as rates",
+                    lambda g: stats.sample_size(100 * g.p_a, 100 * g.p_b, round_up=False),
+                    "{value} is the size for click rates of 51% and 67%. The table's rates are"
+                    " percentages: divide them by 100 first.",
+                ),
+                Mistake(
                     "power taken to grow in proportion to n",
                     lambda g: g.n * 0.8 / g.men_power,
                     "{value} scales the sample by the power that is missing, but power does not"
@@ -223,6 +229,12 @@ WINNERS_CURSE = Exercise(
                     lambda g: _sample_gain(base=1),
                     "{value} divides by the new policy's rate. A relative lift is measured from"
                     " the control's.",
+                ),
+                Mistake(
+                    "ratio for relative lift",
+                    lambda g: 100 + _sample_gain(base=0),
+                    "{value} is B's rate as a percentage of A's, so equal arms would give 100."
+                    " A relative lift is B/A − 1.",
                 ),
                 Mistake(
                     "true lift for the reported one",

@@ -102,6 +102,12 @@ def power_part(name: str, label: str, n: Callable[[Any], float], *mistakes: Mist
                 " check the sign inside Φ.",
             ),
             Mistake(
+                "far tail alone",
+                lambda g: power(g) - one_tail(g, 0.025),
+                "{value} is the chance of a significant result in the wrong direction. Put the"
+                " size of the lift in the formula, without its sign.",
+            ),
+            Mistake(
                 "one-sided power",
                 lambda g: one_tail(g, 0.05),
                 "{value} is the power of a one-sided test, whose critical value is lower. This"

@@ -97,6 +97,12 @@ SAMPLE_SIZE = Exercise(
                     " √n, so solving for n squares everything. Check the brackets.",
                 ),
                 Mistake(
+                    "lift not squared",
+                    lambda g: size_by("unpooled", g) * (g.p_b - g.p_a),
+                    "{value} divides by δ, and not by δ². A standard error falls only as √n, so"
+                    " half the lift needs four times the users.",
+                ),
+                Mistake(
                     "0.8 used as z",
                     _size_with((Z_ALPHA + 0.8) ** 2),
                     "{value} is near, but it uses the power, 0.8, as if it were a z. One is a"

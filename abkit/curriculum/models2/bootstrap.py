@@ -71,8 +71,8 @@ def _end(name: str, side: int) -> Number:
             Mistake(
                 "separate resamples",
                 separate,
-                "{value} is what separate resamples for A and B give. Score both models on the"
-                " same rows, so that shared luck cancels.",
+                "{value} is too far from the lift, as it is when A and B get separate resamples."
+                " Check that both models are scored on the same rows, and check the percentiles.",
             ),
             Mistake(
                 "no replacement",
@@ -107,6 +107,12 @@ BOOTSTRAP = Exercise(
                     lambda *sample: _middle(_lifts(*sample), 0.05),
                     "You leave out 5% at each end, which makes a 90% interval. The two ends share"
                     " the 5%.",
+                ),
+                Mistake(
+                    "proportions as percentiles",
+                    lambda *sample: np.percentile(_lifts(*sample), [0.025, 0.975]),
+                    "Both of your ends are near the lowest lift. `np.percentile` takes 2.5 and"
+                    " 97.5, and it is `np.quantile` that takes 0.025 and 0.975.",
                 ),
                 Mistake(
                     "A minus B",

@@ -1,7 +1,9 @@
 """Exercises m2.5 and m2.6: NDCG, and two rankers on the same queries."""
 
+from collections.abc import Callable
 from functools import cache
-from math import hypot
+from itertools import chain, repeat
+from math import hypot, isclose
 from typing import Any
 
 import numpy as np
@@ -34,6 +36,50 @@ def _query(about: str, relevance: list[int], scores: list[float], k: int) -> Cas
     return Case(about, np.array(relevance), np.array(scores), k)
 
 
+_NDCG_MISTAKES = [
+    Mistake(
+        "not normalised",
+        lambda r, s, k: _dcg(_top(r, s, k)),
+        "You return the DCG, so a query with many relevant results would outweigh the"
+        " others. Divide by the DCG of the best order.",
+    ),
+    Mistake(
+        "best order of the top k only",
+        lambda r, s, k: _over(_top(r, s, k), _top(r, s, k), k),
+        "Your best order uses only the k results that were shown, so a ranker loses"
+        " nothing for leaving out the best one. Sort all the results.",
+    ),
+    Mistake(
+        "best order not cut at k",
+        lambda r, s, k: _over(_top(r, s, k), r, None),
+        "Your best order counts results below rank k, so even a perfect ranker scores"
+        " below 1. Cut both lists at k.",
+    ),
+    Mistake(
+        "lowest score first",
+        lambda r, s, k: _ndcg(r, -s, k),
+        "You put the lowest score first, as `np.argsort` does. A ranker shows its"
+        " highest score first.",
+    ),
+    Mistake(
+        "k ignored",
+        lambda r, s, k: _ndcg(r, s, None),
+        "You score the whole list. Only the top k results count.",
+    ),
+    Mistake(
+        "exponential gain",
+        lambda r, s, k: _ndcg(2**r - 1, s, k),
+        "You use 2^relevance − 1 as the gain. That is a standard definition too, but"
+        " this exercise uses the relevance itself.",
+    ),
+    Mistake(
+        "ranks start at 2",
+        lambda r, s, k: _over(_top(r, s, k), r, k, 2),
+        "Your discounts are one rank too far down. The first result is divided by"
+        " log₂(2), which is 1.",
+    ),
+]
+
 NDCG = Exercise(
     "m2.5",
     reread=Section("models2", "NDCG"),
@@ -60,63 +106,48 @@ NDCG = Exercise(
                 _query("no relevant result", [0, 0, 0, 0], [0.4, 0.3, 0.9, 0.1], 2),
                 _query("scores in no order", [3, 1, 0, 2, 2], [0.3, 0.9, 0.5, 0.1, 0.7], 4),
             ],
-            mistakes=[
-                Mistake(
-                    "not normalised",
-                    lambda r, s, k: _dcg(_top(r, s, k)),
-                    "You return the DCG, so a query with many relevant results would outweigh the"
-                    " others. Divide by the DCG of the best order.",
-                ),
-                Mistake(
-                    "best order of the top k only",
-                    lambda r, s, k: _over(_top(r, s, k), _top(r, s, k), k),
-                    "Your best order uses only the k results that were shown, so a ranker loses"
-                    " nothing for leaving out the best one. Sort all the results.",
-                ),
-                Mistake(
-                    "best order not cut at k",
-                    lambda r, s, k: _over(_top(r, s, k), r, None),
-                    "Your best order counts results below rank k, so even a perfect ranker scores"
-                    " below 1. Cut both lists at k.",
-                ),
-                Mistake(
-                    "lowest score first",
-                    lambda r, s, k: _ndcg(r, -s, k),
-                    "You put the lowest score first, as `np.argsort` does. A ranker shows its"
-                    " highest score first.",
-                ),
-                Mistake(
-                    "k ignored",
-                    lambda r, s, k: _ndcg(r, s, None),
-                    "You score the whole list. Only the top k results count.",
-                ),
-                Mistake(
-                    "exponential gain",
-                    lambda r, s, k: _ndcg(2**r - 1, s, k),
-                    "You use 2^relevance − 1 as the gain. That is a standard definition too, but"
-                    " this exercise uses the relevance itself.",
-                ),
-                Mistake(
-                    "ranks start at 2",
-                    lambda r, s, k: _over(_top(r, s, k), r, k, 2),
-                    "Your discounts are one rank too far down. The first result is divided by"
-                    " log₂(2), which is 1.",
-                ),
-            ],
+            mistakes=_NDCG_MISTAKES,
         )
     ],
 )
 
 
 @cache
-def _queries(k: int | None = 5) -> list[NDArray[Any]]:
-    """Each query's NDCG under A and under B."""
+def _queries(ndcg: Callable[..., float] | None = None) -> list[NDArray[Any]]:
+    """Each query's NDCG@5 under A and under B: the right one, or that of a mistaken function."""
     table = data.ranker_predictions().pivot(index="query", columns="result")
-    return [stats.ndcg(table["relevance"], table[name], k=k) for name in ("score_a", "score_b")]
+    labels, a, b = (table[name].to_numpy() for name in ("relevance", "score_a", "score_b"))
+    if ndcg is None:
+        return [stats.ndcg(labels, scores, k=5) for scores in (a, b)]
+    return [np.array(list(map(ndcg, labels, scores, repeat(5)))) for scores in (a, b)]
 
 
-def _result(k: int | None = 5) -> stats.Comparison:
-    return stats.compare_scores(*_queries(k))
+@cache
+def _result(ndcg: Callable[..., float] | None = None) -> stats.Comparison:
+    return stats.compare_scores(*_queries(ndcg))
+
+
+# On these queries, the other two give nearly the right lift, or its negative.
+_TELLING = [
+    mistake
+    for mistake in _NDCG_MISTAKES
+    if mistake.name not in ("best order not cut at k", "lowest score first")
+]
+
+
+def _their_result(g: Any) -> stats.Comparison:
+    """The comparison that gives `g.ndcg_lift`, so that a mistaken NDCG is charged only once."""
+    mistaken = (_result(mistake.solve) for mistake in _TELLING)
+    results = chain([_result()], mistaken)
+    return next((r for r in results if isclose(r.estimate, g.ndcg_lift, rel_tol=0.005)), _result())
+
+
+def _from_function(mistake: Mistake) -> Mistake:
+    return Mistake(
+        mistake.name,
+        lambda g: _result(mistake.solve).estimate,
+        f"{{value}} comes from a mistake in each query's NDCG. {mistake.message}",
+    )
 
 
 RANKERS = Exercise(
@@ -133,18 +164,12 @@ RANKERS = Exercise(
             "ndcg_lift",
             "the lift in mean NDCG@5",
             lambda g: _result().estimate,
-            mistakes=[
-                Mistake(
-                    "k ignored",
-                    lambda g: _result(None).estimate,
-                    "{value} scores all ten results. This page shows five.",
-                ),
-            ],
+            mistakes=[_from_function(mistake) for mistake in _TELLING],
         ),
         Number(
             "ndcg_se",
             "the lift's standard error",
-            lambda g: _result().se,
+            lambda g: _their_result(g).se,
             mistakes=[
                 Mistake(
                     "results counted as items",

@@ -127,6 +127,13 @@ def _estimates(rewards: Any, old: Any, new: Any) -> tuple[float, float, float]:
     return ips.estimate, snips.estimate, ips.effective_size
 
 
+def _upside_down(rewards: Any, old: Any, new: Any) -> tuple[float, float, float]:
+    with np.errstate(all="ignore"):  # the new policy never takes some actions
+        weights = old / new
+        total = (weights * rewards).sum()
+        return total / len(weights), total / weights.sum(), _effective(weights)
+
+
 def _logs() -> list[Case]:
     rng = RandomState(42)
     old = rng.uniform(0.05, 0.6, 40)
@@ -160,6 +167,12 @@ ESTIMATORS = Exercise(
             example="np.array([1, 0, 1]), np.array([0.5, 0.25, 0.1]), np.array([0.25, 0.5, 0.2])",
             cases=_logs,
             mistakes=[
+                Mistake(
+                    "weights inverted",
+                    _upside_down,
+                    "Your weights are upside down. An action that the new policy takes more often"
+                    " must count for more, so the policy that made the log goes underneath.",
+                ),
                 Mistake(
                     "new policy left out",
                     lambda rewards, old, new: _estimates(rewards, old, np.ones(len(old))),

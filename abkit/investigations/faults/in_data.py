@@ -152,7 +152,10 @@ class LostEvents(_OnSomeDays):
     name = "lost events"
     happened = "For the requests of a few days, most of one arm's labels were never logged."
     remedy = "Leave out those days' requests, in both arms."
-    sign = "Plot each arm's metric by the day of the request, and look for a dip in one arm."
+    sign = (
+        "Plot each arm's metric by the day of the request, and look for a dip in one arm that is"
+        " over before the test ends."
+    )
     tip = "The logging service had an outage during the test."
 
     def after(self) -> None:
