@@ -4,6 +4,7 @@ The student kit carries the forms in place of the keys.
 """
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -90,7 +91,8 @@ def form_fault(field: Field, part: PartAnswer) -> PartVerdict | None:
     name = field.name
     match part:
         case Crashed(error):
-            return PartVerdict(name, "crashed", f"Its cell stopped: `{error}`.")
+            message = f"Its cell stopped: `{error}`. {_advice(field, str(error))}"
+            return PartVerdict(name, "crashed", message.rstrip())
         case Borrowed():
             message = (
                 "This uses abkit's own solution, which earns nothing here: the task is to work it"
@@ -112,13 +114,25 @@ def form_fault(field: Field, part: PartAnswer) -> PartVerdict | None:
     return PartVerdict(name, "blank", f"{verb} `{name}` ({field.label}), and run its cell.")
 
 
+def _advice(field: Field, error: str) -> str:
+    """What to do about an error that comes from writing an answer as one would on paper."""
+    if "unsupported operand type(s) for ^" in error:
+        return "In Python a power is written `**`, and not `^`."
+    unknown = re.match(r"NameError: name '(\w+)' is not defined", error)
+    if unknown and field.option(unknown[1]):
+        return f'Put a choice in quotes: `"{unknown[1]}"`.'
+    return ""
+
+
 def _not_a_number(value: Plain) -> str:
     if isinstance(value, list):
-        return (
-            "This is several values, and one is wanted. In Python a comma splits a number in two."
-        )
+        several = "This is several values, and one is wanted."
+        typed = value and isinstance(value[0], float) and value[0].is_integer()
+        return f"{several} In Python a comma splits a number in two." if typed else several
     if isinstance(value, str) and "%" in value:
         return "This is a percentage written as text. Give a plain number, in the unit asked for."
+    if isinstance(value, str):
+        return "This is text, and a number is wanted."
     return "A finite number is wanted here."
 
 

@@ -16,7 +16,7 @@ _last_drawn: dict[str, str] = {}
 
 
 class Givens:
-    """One draw of an exercise's numbers, each an attribute."""
+    """One draw of an exercise's numbers, each read as `given.name` or `given["name"]`."""
 
     def __init__(self, exercise: str, who: str, values: dict[str, Any]) -> None:
         self._exercise, self._who, self._values = exercise, who, values
@@ -27,6 +27,11 @@ class Givens:
         if name not in self._values:
             raise AttributeError(f"no given is called {name!r}; they are {', '.join(self._values)}")
         return self._values[name]
+
+    def __getitem__(self, name: str) -> Any:
+        return self.__getattr__(name)
+
+    __iter__ = None  # or Python would try `given[0]`
 
     def __dir__(self) -> list[str]:
         return list(self._values)

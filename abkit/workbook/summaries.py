@@ -35,7 +35,8 @@ def show_summary(level: object, forms: Mapping[str, Form], *, marked: bool) -> N
         lines = standing.exercise_lines(exercises)
     left = standing.left(exercises)
     next_line, link = standing.next_step(left if level is not None else [])
-    lines += [next_line, "Written answers are not counted here: a person marks them."]
+    marker = "mark yours with the rubric in `solution`" if marked else "a person marks them"
+    lines += [next_line, f"Written answers are not counted here: {marker}."]
     lines += [
         f"`{path.name}` cannot be read, so it is not counted." for path in progress.unreadable
     ]
@@ -124,9 +125,8 @@ class _Standing:
         lines = [f"{SIGNS['right']} {self.word.capitalize()}: {done}."] if done else []
         alike: dict[tuple[Status, str, str], list[str]] = {}
         for exercise in left:
-            alike.setdefault((*self.state(exercise), self.forms[exercise].reread), []).append(
-                exercise
-            )
+            standing = (*self.state(exercise), self.forms[exercise].reread)
+            alike.setdefault(standing, []).append(exercise)
         for (status, words, reread), numbers in alike.items():
             see = f" See {reread}." if reread else ""
             lines.append(f"{SIGNS[status]} {', '.join(numbers)}: {words}.{see}")
