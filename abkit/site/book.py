@@ -7,6 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from abkit.errors import UserError
+from abkit.files import write_whole
 from abkit.site import cache
 
 THEME = Path(__file__).with_name("theme")
@@ -26,10 +27,7 @@ def lay_out(title: str, texts: Mapping[str, str], edition: object) -> dict[str, 
     )
     source, html = work / "source", work / "html"
     for name, text in texts.items():
-        path = source / f"{name}.md"
-        if not path.exists() or path.read_bytes() != text.encode():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text.encode())
+        write_whole(source / f"{name}.md", text.encode())
     options = ["--quiet", "--no-color", "--conf-dir", THEME, "--doctree-dir", work / "doctrees"]
     options += [f"--define={setting}={title}" for setting in ("project", "html_title")]
     command = [sys.executable, "-P", "-m", "sphinx", *map(str, [*options, source, html])]

@@ -1,7 +1,7 @@
 """Decide what of each master is published. Nothing else of a master is read after this."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
@@ -9,12 +9,10 @@ from urllib.parse import quote
 from abkit.course import Course
 from abkit.course.master import CODE_STUB
 from abkit.exercises import Exercise
-from abkit.exercises.cells import SECRET_ROLES, Cell, read_master
+from abkit.exercises.cells import SECRET_ROLES, WHO, Cell, read_master
 from abkit.materials import MATERIALS, masters
 from abkit.workbook.personal import WORKED_EXAMPLE
 
-# The ID of the cell in which a student gives their own.
-WHO = "who"
 _SUMMARY = re.compile(r"summary\([^()]*\)\s*")
 
 
@@ -86,7 +84,7 @@ def _with_pictures(cell: Cell) -> Cell:
 
 
 def _own(
-    ids: list[str], theirs: list[Cell], packaged: list[Cell], keys: dict[str, Exercise]
+    ids: list[str], theirs: list[Cell], packaged: list[Cell], keys: Mapping[str, Exercise]
 ) -> list[str]:
     """The exercises that were added or changed, and those that build on one that is not shown."""
 

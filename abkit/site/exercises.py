@@ -9,12 +9,12 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 
 from abkit.course.master import CODE_STUB
 from abkit.exercises import Exercise, Function, Section
-from abkit.exercises.cells import SECRET_ROLES, Cell
+from abkit.exercises.cells import SECRET_ROLES, WHO, Cell, cell_name
 from abkit.site.arithmetic import parser_script
-from abkit.site.contents import WHO, Sheet
+from abkit.site.contents import Sheet
 from abkit.site.markup import cells_as_blocks, fence, fold, piece, without_sentences
 from abkit.site.page import Page
-from abkit.site.running import Outputs
+from abkit.site.running import Outputs, library_place
 from abkit.site.tables import answer_tables
 from abkit.workbook.dataflow import binds
 from abkit.workbook.panel import SIGNS
@@ -68,7 +68,10 @@ class _Writer:
 
     def _directions(self) -> str:
         solutions = self.sheet.solutions
-        tables = answer_tables(self.sheet.keys * solutions) | {"words": WORDS, "signs": SIGNS}
+        tables = answer_tables(self.sheet.keys if solutions else []) | {
+            "words": WORDS,
+            "signs": SIGNS,
+        }
         if tables["parts"]:
             self.page.files[_PARSER] = parser_script()
         parser = self.page.path_to(_PARSER)
@@ -82,13 +85,13 @@ class _Writer:
             return fold("The imports that the code here uses", self._given(place, cell), "aside")
         if not cell.solution:
             return self._given(place, cell)
-        solutions = self.sheet.solutions
+        if not self.sheet.solutions:
+            return [fence(self._blank(cell), "ipython3") if cell.kind == "code" else cell.source]
         if cell.kind == "code":
             asked = [fence(self._blank(cell), "ipython3")]
         else:
-            asked = [cell.blank if solutions else cell.source]
-            asked += [piece("prose", exercise="", cell=cell.name)] * solutions
-        return asked + fold("Solution", self._worked(place, cell) * solutions, "solution")
+            asked = [cell.blank, piece("prose", exercise="", cell=cell.name)]
+        return asked + fold("Solution", self._worked(place, cell), "solution")
 
     def _words(self, cell: Cell, directions: str) -> str:
         """A cell's text, without what it says of abkit's calls. A plain notebook says nothing."""
@@ -102,7 +105,7 @@ class _Writer:
     def _exercise(self, exercise: str, cells: Placed) -> list[str]:
         key, solutions = self.sheet.exercises[exercise], self.sheet.solutions
         functions = [part for part in key.parts if isinstance(part, Function)] if key else []
-        blocks = [f"(ex-{exercise.replace('.', '-')})="]
+        blocks = [f"({cell_name(exercise)})="]
         for place, cell in cells:
             if cell.role in ("prompt", "givens"):
                 blocks += self._given(place, cell)
@@ -154,7 +157,8 @@ class _Writer:
         fields = [part.field for part in key.parts if not isinstance(part, Function)]
         if not fields or not self.sheet.solutions:
             return []
-        called = [b for place, _ in cells for b in self.page.outputs(self.outputs.get(~place, []))]
+        results = (self.outputs.get(library_place(place), []) for place, _ in cells)
+        called = [block for outputs in results for block in self.page.outputs(outputs)]
         return [
             *fold("No Python? See what the library gives here", called, "library"),
             piece("form", exercise=key.id, fields=fields, whole=len(fields) == len(key.parts)),

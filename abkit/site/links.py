@@ -30,6 +30,7 @@ def linked_texts(pages: Sequence[Page], root: Path) -> dict[str, str]:
         for path, name in by_file.items()
         if path.suffix == ".ipynb"
     }
+    by_name = {page.name: page for page in pages}
     manual = (root / "course" / "manual").resolve()
     by_file[manual] = "manual"
 
@@ -38,7 +39,7 @@ def linked_texts(pages: Sequence[Page], root: Path) -> dict[str, str]:
             return link[0]
         target = _target(source, link)
         if name := by_file.get(target) or notebooks.get((_is_lesson(target), target.name)):
-            return f"[{link['text']}](/{quote(name)}.md{link['anchor'] or ''})"
+            return f"[{link['text']}]({_address(by_name.get(name), name, link['anchor'] or '')})"
         if not target.exists() and (link["image"] or target.is_relative_to(manual.parent)):
             print(f"{source.name}: WARNING: {link['path']} does not exist.", file=sys.stderr)
         return _unlinked(source, link)
@@ -52,6 +53,14 @@ def linked_texts(pages: Sequence[Page], root: Path) -> dict[str, str]:
 def without_links(text: str, source: Path) -> str:
     """The text with its images written into it, and its links to other files as plain words."""
     return _LINK.sub(lambda link: _unlinked(source, link) if link["path"] else link[0], text)
+
+
+def _address(page: Page | None, name: str, anchor: str) -> str:
+    """JupyterLab's anchor for an exercise's cell leads to the exercise, if the page shows it."""
+    cell = anchor.removeprefix("#cell-id=")
+    if cell == anchor:
+        return f"/{quote(name)}.md{anchor}"
+    return f"#{cell}" if page and f"({cell})=" in page.blocks else f"/{quote(name)}.md"
 
 
 def _is_lesson(path: Path) -> bool:

@@ -10,11 +10,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from bs4 import BeautifulSoup
 from PIL import Image
 
+from abkit.files import zipped
 from abkit.site import cache
 from abkit.site.kernel import EXPLORER, TABLE, VALUES, as_webp
 from abkit.site.markup import piece, title_of
@@ -103,9 +103,7 @@ class Page:
         content, stem = csv.encode(), re.sub(r"[^\w.]+", "-", name).strip("-")[:80]
         file = f"data/{_digest(content)}/{stem}.csv"
         if len(content) > ZIP_ABOVE:
-            with ZipFile(archive := io.BytesIO(), "w") as zipped:
-                zipped.writestr(ZipInfo(f"{stem}.csv"), content, ZIP_DEFLATED)
-            file, content = f"{file}.zip", archive.getvalue()
+            file, content = f"{file}.zip", zipped({f"{stem}.csv": content})
         self.files[file] = content
         credits = self.credits and self.path_to(f"{self.credits}.html")
         href = self.path_to(file)

@@ -24,8 +24,9 @@ def reference_pages(names: Sequence[str], *, examples: bool) -> list[Page]:
     """
     modules = [import_module(name) for name in names]
     pages = [_page(module) for module in modules]
-    for page in [] if examples else pages:
-        page.blocks = [_EXAMPLE.sub("", block) for block in page.blocks]
+    if not examples:
+        for page in pages:
+            page.blocks = [_EXAMPLE.sub("", block) for block in page.blocks]
     credits = Page(CREDITS)
     for folder in (Path(path) for module in modules for path in getattr(module, "__path__", ())):
         for source in folder.glob("CREDITS.md"):

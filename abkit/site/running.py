@@ -55,11 +55,13 @@ def run_lesson(path: Path, cells: list[Cell], frames: str) -> Outputs:
     return _run(path, cells, steps, beside, may_fail, frames)
 
 
-def run_sheet(sheet: Sheet, settings: Settings) -> Outputs:
-    """A master's outputs. A check cell's are the values that the worked solution arrived at.
+def library_place(place: int) -> int:
+    """Where `Outputs` has what an answer cell got from the library, for readers with no Python."""
+    return ~place
 
-    Under `~place` is what an answer cell got from the course's library, for readers with no Python.
-    """
+
+def run_sheet(sheet: Sheet, settings: Settings) -> Outputs:
+    """A master's outputs. A check cell's are the values that the worked solution arrived at."""
     own = [key for key in sheet.keys if key.personal and not key.packaged]
     draws = {key.id: encode(visible(key.drawn(WORKED_EXAMPLE))) for key in own}
     steps = [(0, f"_site.hand_out({draws!r})")] if draws else []
@@ -72,7 +74,7 @@ def run_sheet(sheet: Sheet, settings: Settings) -> Outputs:
             steps.append((place, cell.source))
             if cell.role == "answer" and sheet.solutions and settings.reference:
                 calls = f"_site.show_calls({cell.source!r}, {settings.reference}, globals())"
-                steps.append((~place, calls))
+                steps.append((library_place(place), calls))
             if cell.role == "givens":
                 steps.append((place, f"_site.show_tables({_data_names(sheet, place)}, globals())"))
     beside = [path for path in sheet.master.parent.iterdir() if path.suffix != ".ipynb"]
@@ -117,7 +119,7 @@ def _run(
         for (place, _), outputs in zip(steps, results, strict=True):
             error = next((o for o in outputs if o.output_type == "error"), None)
             if error and place not in may_fail:
-                place = max(place, ~place)
+                place = max(place, library_place(place))
                 raise UserError(
                     f"{path.name}: the cell {cells[place].name} stopped with"
                     f" {error.ename}: {error.evalue}"

@@ -17,7 +17,7 @@ from sphinx.application import Sphinx
 # The course comes first, then the library's reference, and then the manual.
 TIERS = {"reference": 1, "manual": 2}
 _SECTIONS = (nodes.section, addnodes.desc)
-_WORDLESS = (nodes.math_block, nodes.system_message, addnodes.toctree, nodes.image, nodes.comment)
+_WORDLESS = (nodes.system_message, addnodes.toctree, nodes.image, nodes.comment)
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -37,6 +37,8 @@ def _read_page(app: Sphinx, page: nodes.document) -> None:
             folds += node.astext().count("<details") - node.astext().count("</details>")
         elif isinstance(node, _SECTIONS):
             add(node)
+        elif isinstance(node, nodes.math_block):
+            yield "" if folds > 0 else "… "
         elif isinstance(node, nodes.Text | nodes.math):
             text = _plain(node.astext()) if isinstance(node, nodes.math) else node.astext()
             yield "" if folds > 0 else text
@@ -64,6 +66,8 @@ def _read_page(app: Sphinx, page: nodes.document) -> None:
 
 def _plain(tex: str) -> str:
     """A short formula, near enough for an excerpt."""
+    if re.search(r"\\(sqrt|[dt]?frac|sum|bar|hat)\b", tex):  # without these it would be untrue
+        return "…"
     return re.sub(r"\\[a-zA-Z]+|[\\{}]", lambda found: latex_symbols.get(found[0], ""), tex)
 
 

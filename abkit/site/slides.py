@@ -93,10 +93,8 @@ def _slide_cell(cell: Cell, outputs: list[Any], page: Page) -> NotebookNode:
     if cell.kind == "markdown":
         code, blocks = "", [without_links(lesson_words(cell.source), page.source)]
     else:
-        code, blocks = (
-            "" if only_draws(cell.source, outputs) else cell.source,
-            page.outputs(outputs),
-        )
+        code = "" if only_draws(cell.source, outputs) else cell.source
+        blocks = page.outputs(outputs)
     html = (block if isinstance(block, Markup) else _MARKDOWN.render(block) for block in blocks)
     return new_code_cell(code, metadata={"html": "".join(html)})
 

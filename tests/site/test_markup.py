@@ -7,6 +7,7 @@ from abkit.site.lessons import lesson_words
 from abkit.site.links import linked_texts
 from abkit.site.markup import fence, without_sentences
 from abkit.site.page import Page
+from abkit.site.search_index import _plain
 
 
 @settings(derandomize=True)
@@ -33,6 +34,8 @@ def test_sentences_are_dropped_whole(text, expected):
     [
         ("[a](../1_one.ipynb#power)", "[a](/1_one.md#power)", False),
         ("[`a`](../../release/l/l.ipynb)", "[`a`](/exercises/l.md)", False),
+        ("[a](../../exercises/l.ipynb#cell-id=ex-1-2)", "[a](#ex-1-2)", False),
+        ("[a](../../exercises/l.ipynb#cell-id=ex-1-3)", "[a](/exercises/l.md)", False),
         ("[a](../../lessons/l.ipynb)", "[a](/l.md)", False),
         ("[a](../../README.md)", "[a](/index.md)", False),
         ("[a](../../keys/secret.py)", "a", False),
@@ -49,7 +52,7 @@ def test_links_between_files_become_links_between_pages(tmp_path, capsys, link, 
         Page("manual/m", manual / "m.md", ["# M", link]),
         Page("1_one", tmp_path / "course" / "1_one.ipynb"),
         Page("l", tmp_path / "course" / "l.ipynb"),
-        Page("exercises/l", tmp_path / "source" / "l" / "l.ipynb"),
+        Page("exercises/l", tmp_path / "source" / "l" / "l.ipynb", ["(ex-1-2)="]),
     ]
     assert linked_texts(pages, tmp_path)["manual/m"] == f"# M\n\n{expected or link}\n"
     assert ("WARNING" in capsys.readouterr().err) == warns
@@ -58,3 +61,8 @@ def test_links_between_files_become_links_between_pages(tmp_path, capsys, link, 
 def test_a_lesson_does_not_tell_a_reader_to_run_cells():
     text = "After a break, run the next cell. The next cell plots it. Each cell has 5 users."
     assert lesson_words(text) == "The next block of code plots it. Each cell has 5 users."
+
+
+def test_an_excerpt_never_shows_a_formula_without_its_root_or_fraction():
+    assert _plain(r"1 + (m-1)\rho") == "1 + (m-1)ρ"
+    assert _plain(r"s/\sqrt{n}") == _plain(r"\frac{1}{w}") == "…"

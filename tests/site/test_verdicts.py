@@ -205,6 +205,7 @@ def test_room_for_rounding_is_given_only_after_a_rounded_answer(page):
 def test_what_a_box_takes_and_refuses(page):
     taken = {"25,549": 25549, "−1.69": -1.69, " .5 ": 0.5, "5.": 5, "1E-3": 0.001, "2^3": 8}
     taken |= {"448/8,000": 0.056, "1 - 0.95**5": 1 - 0.95**5, "np.sqrt(9) × 2": 6, "ceil(2.1)": 3}
+    taken |= {"25_520": 25520, "2 940 000 / 48_000": 61.25}
     assert page.evaluate("t => t.map(abkitNumber)", [*taken]) == pytest.approx([*taken.values()])
     refused = ["2,5", "0,056", "1,2345", "12%", "0x10", "inf", "1e999", "1/0", "1 2", "(1", "1.2.3"]
     refused += ["alert(1)", "random(1)", "constructor(1)", "sqrt(-1)", "9**9**9", "(" * 200, "1//2"]

@@ -36,7 +36,7 @@
     }
     if (unreadable && text.includes("%")) return `Leave out the % sign, and use the unit asked for. ${TAKES}`;
     if (unreadable) return `${text.includes(",") ? "Use a point for decimals. " : ""}${TAKES}`;
-    const worked = typeof value === "number" && Number(text.replace(/,/g, "").replace("−", "-")) !== value;
+    const worked = typeof value === "number" && Number(text.replace(/[,_ ]/g, "").replace("−", "-")) !== value;
     const quoted = worked ? String(Number(value.toPrecision(6))) : escape(text);
     const said = message.replaceAll("{value}", () => quoted) || words[status].replace(/./, (c) => c.toUpperCase()) + ".";
     return worked && !message.includes("{value}") ? `${said} Your arithmetic gives ${quoted}.` : said;

@@ -5,7 +5,7 @@
 const abkitNumber = (() => {
   const functions = new Set(["sqrt", "exp", "log", "abs", "ceil", "floor"]);
   const rules = {
-    number: ([token]) => Number(token.value.replaceAll(",", "")),
+    number: ([token]) => Number(token.value.replace(/[,_ ]/g, "")),
     add: ([a, b]) => a + b,
     subtract: ([a, b]) => a - b,
     multiply: ([a, b]) => a * b,
