@@ -19,6 +19,8 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(50_000)  # with the default, sweeping the libraries is a fifth of a command
     atexit.register(gc.freeze)  # and the last sweep, at exit, is another
+    # jsonschema would spend a second building this package's parsers of IRIs. No notebook has one.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         return args.run(args)
     except (UserError, OSError) as error:
