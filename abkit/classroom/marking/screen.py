@@ -17,11 +17,12 @@ from abkit.classroom.marking.rubric import criterion_html
 from abkit.classroom.marking.stored import ManualMark
 from abkit.classroom.marking.turn import Turn
 from abkit.classroom.pages import render
-from abkit.grading.autograded import earns, marker_note
+from abkit.grading.autograded import marker_note
 from abkit.grading.result import Review
 from abkit.grading.safe_html import SAFE_ATTRIBUTES, SAFE_TAGS, data_url, markdown_html
 from abkit.workbook.panel import part_line
 from abkit.workbook.personal import tidy_who
+from abkit.workbook.verdict import earns
 
 MOST_SAVED_COMMENTS = 200
 _PICTURE = re.compile(r"pictures/[0-9a-f]{16}\.\w+")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 
 from abkit.classroom import made_up
 from abkit.classroom.feedback import write_feedback
@@ -343,6 +344,14 @@ def test_a_memo_is_shown_with_the_truth_about_that_students_data(book, runner):
     grade(runner, name)
     truth = markdown_html(assignment.keys["m5.9"].drawn("ada")["_for_marker"])
     assert truth and truth in Tab(book, assignment=name, cell="ex-m5-9-prose").open().answer["html"]
+
+    entry = book.entries(name)["ada"]
+    write_feedback(assignment, book, [entry])
+    page = BeautifulSoup(Path(f"feedback/ada/{name}/{name}.html").read_bytes(), "html.parser")
+    lost = {exercise for exercise, verdict in entry.result.verdicts.items() if verdict.credit < 1}
+    links = page.select("a[href^='#']")
+    assert lost and {link.text.split()[0] for link in links} == lost
+    assert all(link.text in page.find(id=link["href"][1:]).parent.text for link in links)
 
 
 def test_the_overview_has_each_markers_mean(book):
