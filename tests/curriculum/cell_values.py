@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from abkit.exercises.cells import read_master
 from tests.curriculum.catalogue import LESSONS, master_of
-from tests.curriculum.sittings import lesson_values
+from tests.curriculum.sittings import calculates, lesson_values
 
 
 def in_lesson(level, cell_id):
@@ -16,7 +16,7 @@ def in_lesson(level, cell_id):
 @cache
 def whole_lesson(level):
     """The variables at the end of a lesson whose sittings build on each other's results."""
-    return _run(cell for cell in read_master(LESSONS[level]) if cell.kind == "code")
+    return _run(filter(calculates, read_master(LESSONS[level])))
 
 
 @cache

@@ -6,6 +6,11 @@ from abkit.exercises.cells import read_master
 from tests.curriculum.catalogue import LESSONS
 
 
+def calculates(cell):
+    """Whether it is a code cell that does more than show a figure or an explorer."""
+    return cell.kind == "code" and not cell.source.startswith(("figures.", "explorers."))
+
+
 @cache
 def lesson_values(level):
     """What each code cell leaves in its variables. Figures and explorers are not drawn."""
@@ -15,7 +20,7 @@ def lesson_values(level):
     for cell in cells:
         if cell.source.startswith("## Sitting"):
             exec(setup, names := {})
-        elif cell.kind == "code" and not cell.source.startswith(("figures.", "explorers.")):
+        elif calculates(cell):
             exec(cell.source, names)
             after[cell.id] = dict(names)
     return after

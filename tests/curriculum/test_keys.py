@@ -100,8 +100,8 @@ def test_returning_the_worked_example_or_the_reference_earns_nothing(key):
     for part in key.parts:
         if isinstance(part, Function):
             for cheat in (lambda *_, part=part: part.field.expected, part.solve):
-                entry = collect_function(part.field, {part.name: cheat}, key.hidden)
-                assert verdict_with(key, part, entry).status != "right"
+                entry = collect_function(part.field, {part.name: cheat}, key.hidden[part.name])
+                assert verdict_with(key, part, entry).status == "wrong"
 
 
 STORED = json.loads((Path(__file__).parents[1] / "stored" / "answers_format1.json").read_bytes())

@@ -138,7 +138,7 @@ def test_an_interval_that_the_prompt_rules_out_is_named(method, name):
 def mistake_in(exercise, function):
     key = KEYS[exercise]
     part = key.parts[0]
-    entry = collect_function(part.field, {part.name: function}, key.hidden)
+    entry = collect_function(part.field, {part.name: function}, key.hidden[part.name])
     return verdicts(exercise, **{part.name: [entry.example, *entry.hidden]})[part.name].mistake
 
 

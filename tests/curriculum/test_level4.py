@@ -1,11 +1,8 @@
 """Level 4: its answers, its personal numbers, and the figures in its prose."""
 
-import contextlib
-import io
 import json
 import re
 from collections import Counter
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -26,6 +23,7 @@ from tests.curriculum.catalogue import (
     prose,
     verdicts,
 )
+from tests.curriculum.cell_values import whole_lesson
 from tests.curriculum.test_masters import lettered_questions
 
 LESSON, MASTER = LESSONS[4], master_of(4)
@@ -322,12 +320,7 @@ def test_lesson_figures_on_deciding():
 @pytest.fixture(scope="module")
 def lesson():
     """What the lesson's code leaves behind."""
-    namespace = {}
-    with contextlib.redirect_stdout(io.StringIO()):
-        for cell in read_master(LESSON):
-            if cell.kind == "code":
-                exec(cell.source, namespace)
-    return SimpleNamespace(**namespace)
+    return whole_lesson(4)
 
 
 def test_the_lessons_example_crosses_on_day_three_alone_and_no_safe_rule_stops_it(lesson):

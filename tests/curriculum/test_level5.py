@@ -306,12 +306,17 @@ def test_the_lessons_simulations_show_what_it_says():
 
 
 def test_the_lesson_names_controls_that_the_explorers_have():
-    for cell in read_master(LESSONS[5]):
-        if cell.id.endswith("-try"):
-            labels = [c.label for c in explorers.ALL[cell.id[:-4]].controls.values()]
-            steps = cell.source.split("\n\n")[0]
-            for name in " ".join(steps.split()).split("**")[1::2]:
-                assert any(label.startswith(name) for label in labels), name
+    named = [
+        (cell.id.removesuffix("-try"), name)
+        for cell in read_master(LESSONS[5])
+        if cell.id.endswith("-try")
+        for name in " ".join(cell.source.split("\n\n")[0].split()).split("**")[1::2]
+    ]
+    assert named
+    for explorer, name in named:
+        assert any(c.label.startswith(name) for c in explorers.ALL[explorer].controls.values()), (
+            name
+        )
 
 
 def test_figures_in_the_master():

@@ -105,7 +105,9 @@ def test_each_known_mistake_loses_its_marks_and_is_named(graded, level):
     root, made = graded
     with Book(Course(root)) as book:
         entries = book.entries(name_of(level))
-    for student in (student for made_in, student in made if made_in == level):
+    students = [student for made_in, student in made if made_in == level]
+    assert students
+    for student in students:
         verdicts = entries[student].result.verdicts.values()
         lost = [(v.exercise, part) for v in verdicts for part in v.parts if part.status != "right"]
         assert {(exercise, part.name): part.mistake for exercise, part in lost} == made[

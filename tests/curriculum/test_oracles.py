@@ -4,6 +4,7 @@
 notebook's cells of givens set, so it starts from what a learner sees. It returns each number and
 choice by name. A simulated number comes as `approx`, with its own tolerance. A function part is a
 function of that name. A conceptual choice is a second reading of the prompt, and is model-labelled.
+`second_solutions/other_methods.py` does the same for the other methods that a number may use.
 """
 
 import ast
@@ -15,12 +16,13 @@ from pathlib import Path
 
 import pytest
 
-from abkit.exercises import Choice, Function, mark
+from abkit.exercises import Choice, Function, Number, mark
 from abkit.exercises.cells import read_master
 from abkit.exercises.samples import reference_answer
 from abkit.workbook.personal import WORKED_EXAMPLE
 from abkit.workbook.reading import collect_function
 from tests.curriculum.catalogue import KEYS, each, level_of, master_of
+from tests.curriculum.second_solutions import other_methods
 
 STUDENTS = 10
 
@@ -55,6 +57,12 @@ def shown_to(who, key):
     return names
 
 
+def solved_by(solutions, key, who):
+    solve, names = solutions.get(f"ex_{key.id.replace('.', '_')}"), shown_to(who, key)
+    assert solve, f"{key.id} needs a second solution in {solutions['__name__']}"
+    return solve(*(names[name] for name in inspect.signature(solve).parameters))
+
+
 def comparable(part, value):
     if isinstance(part, Choice):
         return part.option(value if isinstance(value, str) else bool(value))
@@ -64,22 +72,30 @@ def comparable(part, value):
 
 @pytest.mark.parametrize("key", each(k for k in KEYS.values() if [*k.parts] != functions_of(k)))
 def test_each_number_and_choice_is_that_of_the_second_solution(key):
-    solve = second_solutions(key).get(f"ex_{key.id.replace('.', '_')}")
-    assert solve, f"{key.id} needs a second solution"
     parts = {part.name: part for part in key.parts if not isinstance(part, Function)}
     students = [f"student {n}" for n in range(STUDENTS) if key.personal]
     for who in [WORKED_EXAMPLE, *students]:
-        names, g = shown_to(who, key), key.solved(who)
-        second = solve(*(names[name] for name in inspect.signature(solve).parameters))
+        second, g = solved_by(second_solutions(key), key, who), key.solved(who)
         expected = {name: comparable(parts[name], value) for name, value in second.items()}
         assert {name: getattr(g, name) for name in parts} == expected, who
+
+
+def with_other_methods(key):
+    return [part for part in key.parts if isinstance(part, Number) and part.also]
+
+
+@pytest.mark.parametrize("key", each(filter(with_other_methods, KEYS.values())))
+def test_each_other_sound_method_gives_what_its_second_solution_gives(key):
+    second, g = solved_by(vars(other_methods), key, WORKED_EXAMPLE), key.solved(WORKED_EXAMPLE)
+    given = {p.name: [method.solve(g) for method in p.also] for p in with_other_methods(key)}
+    assert given == {name: pytest.approx([*values], rel=1e-4) for name, values in second.items()}
 
 
 @pytest.mark.parametrize("key", each(filter(functions_of, KEYS.values())))
 def test_each_functions_second_solution_earns_full_marks(key):
     assert all(len(part.hidden) >= 3 for part in functions_of(key))
     second = {
-        part.name: collect_function(part.field, second_solutions(key), key.hidden)
+        part.name: collect_function(part.field, second_solutions(key), key.hidden[part.name])
         for part in functions_of(key)
     }
     assert mark(key, reference_answer(key, WORKED_EXAMPLE).updated(second)).credit == 1

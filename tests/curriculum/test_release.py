@@ -62,7 +62,9 @@ def test_the_graded_example_is_fresh(runner, tmp_path):
         checks = [c["outputs"][0]["text"] for c in cells if c["id"].endswith("-check")]
         return [cell["source"] for cell in cells], [text.partition("\n")[0] for text in checks]
 
-    for path, notebook in graded_example(runner, tmp_path).items():
+    fresh = graded_example(runner, tmp_path)
+    assert fresh and set(fresh) == set(MATERIALS.glob("autograded/*/*/*.ipynb"))
+    for path, notebook in fresh.items():
         assert verdicts(path.read_bytes()) == verdicts(notebook), "run `make release`"
         assert path.parent.parent.name == made_up.student_ids(1)[0]
 

@@ -162,20 +162,29 @@ def ex_5_12():
     )
 
 
-def score(rows, column, z):
-    """Mee's interval, by search. The likeliest rates for a lift are found numerically."""
-    x, n = rows.groupby("arm")[column].agg(["sum", "size"]).to_numpy().T
+def likeliest(x, n, lift):
+    """The two rates with this lift that make the counts likeliest, by search."""
+
+    def slope(rate):
+        p = np.array([rate, rate + lift])
+        return np.sum((x - n * p) / (p * (1 - p)))
+
+    return brentq(slope, max(0, -lift) + 1e-12, min(1, 1 - lift) - 1e-12) + np.array([0, lift])
+
+
+def mee(x, n, z):
+    """Mee's interval: the lifts at which the score statistic reaches z."""
     seen = x[1] / n[1] - x[0] / n[0]
 
     def beyond(lift):
-        def slope(rate):
-            p = np.array([rate, rate + lift])
-            return np.sum((x - n * p) / (p * (1 - p)))
-
-        p = brentq(slope, max(0, -lift) + 1e-12, min(1, 1 - lift) - 1e-12) + np.array([0, lift])
+        p = likeliest(x, n, lift)
         return (seen - lift) ** 2 - z**2 * np.sum(p * (1 - p) / n)
 
     return brentq(beyond, seen - 0.3, seen), brentq(beyond, seen, seen + 0.3)
+
+
+def score(rows, column, z):
+    return mee(*rows.groupby("arm")[column].agg(["sum", "size"]).to_numpy().T, z)
 
 
 def ex_5_14(capstone):
