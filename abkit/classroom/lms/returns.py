@@ -1,11 +1,10 @@
 """Feedback pages in one zip, named so that the LMS that sent the work can hand them back."""
 
+import html
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
-
-from bs4 import BeautifulSoup
-from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from abkit.classroom.feedback import feedback_page, write_feedback
 from abkit.classroom.filing import Receipt, receipts
@@ -69,13 +68,17 @@ def _named(student: str, receipt: Receipt, page: bytes) -> tuple[str, bytes]:
 
 def _notebook(page: bytes) -> bytes:
     """A notebook that shows the page as a saved output, which needs no running and no trust."""
-    document = BeautifulSoup(page.decode(), "html.parser")
-    body = document.main or document
-    shown = new_output("display_data", {"text/html": str(body), "text/plain": body.get_text()})
-    cell = new_code_cell(
-        "# Your feedback is below. Do not run this cell.", id="page", outputs=[shown]
-    )
+    # The page escapes all that people wrote, so every tag is its own and no parser is needed.
+    body = page.decode().split("<body>")[-1].split("</body>")[0]
+    data = {"text/html": body, "text/plain": html.unescape(re.sub(r"<[^<>]*>", "", body))}
+    cell = {
+        "cell_type": "code",
+        "id": "page",
+        "metadata": {},
+        "execution_count": None,
+        "source": "# Your feedback is below. Do not run this cell.",
+        "outputs": [{"output_type": "display_data", "metadata": {}, "data": data}],
+    }
     kernel = {"name": "python3", "display_name": "Python 3"}  # or JupyterLab asks for one
-    return json.dumps(
-        new_notebook(cells=[cell], metadata={"kernelspec": kernel}), indent=1
-    ).encode()
+    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}}
+    return json.dumps(notebook | {"cells": [cell]}, indent=1).encode()
