@@ -96,7 +96,7 @@ def ex_5_4(music):
 
 def ex_5_5(grocer):
     def lift(days):
-        weekend = pd.date_range("2027-01-01", periods=days).weekday >= 5  # from a Friday
+        weekend = pd.date_range("2027-01-01", periods=days).day_of_week >= 5  # from a Friday
         users = np.where(weekend, grocer.weekend_users, grocer.weekday_users)
         return np.average(
             np.where(weekend, grocer.weekend_lift, grocer.weekday_lift), weights=users
