@@ -5,13 +5,13 @@ full if only that group has it, and less the more outsiders do. So what is usual
 counts for almost nothing, while the members of a group, however large, do not hide each other.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
-from sklearn.feature_extraction.text import CountVectorizer
 
 from abkit.classroom.reporting.similarity.shingles import Shingle, View
 
@@ -45,15 +45,23 @@ def find_groups(
         writers.setdefault(own[text], []).append(position)
     if max(map(len, writers), default=0) < view.fewest:
         return
-    positions, vectorizer = list(writers.values()), CountVectorizer(analyzer=iter, dtype=np.float32)
-    has = vectorizer.fit_transform(writers)
+    positions = list(writers.values())
+    columns = {shingle: n for n, shingle in enumerate(sorted(frozenset().union(*writers)))}
+    has = _table(writers, columns)
     question = _Question(view, has, np.array([*map(len, positions)], np.float32))
-    published = vectorizer.transform([own[text] for text in solutions])
+    published = _table([columns.keys() & own[text] for text in solutions], columns)
     for centre, text in enumerate(solutions):
         if len(rows := question.like_solution(published[centre].indices, len(own[text]))):
             yield Group(centre, True, [p for row in rows for p in positions[row]])
     for rows in question.like_each_other(ignored=published.indices):
         yield Group(positions[rows[0]][0], False, [p for row in rows for p in positions[row]])
+
+
+def _table(rows: Collection[Collection[Shingle]], columns: dict[Shingle, int]) -> csr_matrix:
+    """1 wherever a row has a column's shingle."""
+    found = np.fromiter(map(columns.__getitem__, chain.from_iterable(rows)), np.intp)
+    ones, starts = np.ones(len(found), np.float32), np.cumsum([0, *map(len, rows)])
+    return csr_matrix((ones, found, starts), (len(rows), len(columns))).sorted_indices()
 
 
 class _Question:

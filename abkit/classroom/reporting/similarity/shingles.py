@@ -7,6 +7,8 @@ import keyword
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
 
 Shingle = str  # its tokens, joined: a string keeps its hash, where a tuple works it out each time
 
@@ -39,9 +41,14 @@ class View:
     fewest: int
     is_code: bool
 
+    @cached_property
+    def _tokens(self) -> Callable[[str], list[str]]:
+        """No token holds a space, and what stands between two spaces recurs all over a class."""
+        return lru_cache(100_000)(self.token.findall)
+
     def shingles(self, text: str) -> list[Shingle]:
         """In the order of the text."""
-        tokens = self.token.findall(self.keep(text))
+        tokens = list(chain.from_iterable(map(self._tokens, self.keep(text).split())))
         runs = zip(*(tokens[skip:] for skip in range(self.length)), strict=False)
         return list(map(" ".join, runs))
 
