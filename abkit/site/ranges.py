@@ -8,7 +8,7 @@ from typing import Any
 # From low to high, with both ends. An option of a choice is a range of one.
 Range = tuple[Any, Any]
 # A step keeps all of each accepted range but this share of it at either end.
-EDGE = 0.1
+EDGE = 0.01
 
 
 def merged(ranges: Iterable[Range]) -> list[Range]:

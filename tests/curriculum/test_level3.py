@@ -110,6 +110,11 @@ def test_a_long_test_is_rounded_up_to_the_day():
         ("3.1", "n_per_arm", 24_576, "rule of 16 where a formula is named"),
         ("3.1", "n_per_arm", 26_044, "rule of 16 where a formula is named"),
         ("3.1", "n_per_arm", 24_539, "Evan Miller's formula where another is named"),
+        ("3.1", "n_per_arm", 127.6, "lift not squared"),
+        ("3.4", "segment_days", 15.33, "all traffic taken to be in the segment"),
+        ("3.10", "power_for_loss", 0.000194, "far tail alone"),
+        ("3.11", "impressions_needed", 144.24, "percentages as rates"),
+        ("3.12", "reported_percent", 150, "ratio for relative lift"),
         ("3.3", "cases_per_arm", 1536, "rule of 16 where a formula is named"),
         ("3.2", "lift_low", -0.01294, "A minus B"),
         ("3.2", "lift_high", 0.000942, "A minus B"),
@@ -228,6 +233,13 @@ def upworthy():
     flagged = np.array([stats.srm_test(split).pvalue < 0.001 for split in counts])
     inside = arms["id_time_utc"].first().between("2013-06-25", "2014-01-11", "left").to_numpy()
     return inside.sum(), flagged[inside].sum(), (~inside).sum(), flagged[~inside].sum()
+
+
+def test_a_wrong_rule_for_flags_costs_one_part():
+    # Both counts come from `chi2.sf(chi_squared, arms)`, with one degree of freedom too many.
+    found = verdicts("3.15", flagged_tests=704, flagged_in_window=692)
+    assert [name for name, part in found.items() if part.status != "right"] == ["flagged_tests"]
+    assert not all_right("3.15", flagged_in_window=692)
 
 
 def test_the_learner_finds_upworthys_published_window():

@@ -32,6 +32,22 @@ def test_the_rankers_by_scikit_learn_and_scipy():
     assert "sklearn" not in MASTER.read_text(encoding="utf-8")
 
 
+def test_a_mistaken_ndcg_is_named_and_costs_one_part():
+    def shown_only(rows, name):
+        top = rows.nlargest(5, name)
+        return ndcg_score([top["relevance"]], [top[name]])
+
+    queries = [rows for _, rows in data.ranker_predictions().groupby("query")]
+    a, b = (np.array([shown_only(rows, n) for rows in queries]) for n in ("score_a", "score_b"))
+    test = ttest_rel(b, a)
+    lift, se = (b - a).mean(), (b - a).mean() / test.statistic
+    found = verdicts("m2.6", ndcg_lift=lift, ndcg_se=se, ndcg_p=test.pvalue)
+    assert [part.mistake for part in found.values() if part.status != "right"] == [
+        "best order of the top k only"
+    ]
+    assert verdicts("m2.6", ndcg_se=se)["ndcg_se"].status == "wrong"
+
+
 @pytest.mark.parametrize("seed", range(1, 9))
 def test_any_seed_gives_a_right_bootstrap(seed):
     churn = data.churn_predictions()

@@ -6,11 +6,14 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from scipy.stats import binom, norm
 
+from abkit.exercises import mark
 from abkit.explorers.reweighting import overlap, shrinkage
 from abkit.simulate.decisions import payment_log
 from abkit.stats.bayes import posterior
 from abkit.stats.off_policy import policy_value
-from tests.curriculum.catalogue import LESSONS, assert_quoted, draws, master_of, verdicts
+from abkit.workbook.answer import Answer
+from abkit.workbook.reading import collect_function
+from tests.curriculum.catalogue import KEYS, LESSONS, assert_quoted, draws, master_of, verdicts
 from tests.curriculum.cell_values import in_lesson, worked
 
 LESSON, MASTER = LESSONS["m4"], master_of("m4")
@@ -51,6 +54,19 @@ def test_the_lessons_claims_about_open_bandit():
         "3 clicks": at.reverse.effective_size * at.live.loc["men", "random"],
     }.items():
         assert_quoted(LESSON, words, value)
+
+
+def test_weights_that_are_upside_down_are_named():
+    def off_policy(rewards, old, new):
+        with np.errstate(all="ignore"):
+            w = old / new
+            return np.mean(w * rewards), (w @ rewards) / w.sum(), w.sum() ** 2 / (w @ w)
+
+    key = KEYS["m4.2"]
+    entry = collect_function(
+        key.parts[0].field, {"off_policy": off_policy}, key.hidden["off_policy"]
+    )
+    assert mark(key, Answer({"off_policy": entry})).parts[0].mistake == "weights inverted"
 
 
 def test_the_explorers():

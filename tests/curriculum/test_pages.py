@@ -11,8 +11,9 @@ from scipy.stats import norm
 
 import abkit.stats as ab
 from abkit import simulate
-from abkit.exercises.cells import read_master
+from abkit.exercises.cells import cell_name, read_master
 from abkit.materials import MATERIALS
+from abkit.workbook.progress import prompt_anchor
 from tests.curriculum.catalogue import LESSONS, MASTERS, prose
 
 PAGES = {
@@ -45,7 +46,7 @@ def sittings(level):
     """Each sitting's number, topic, minutes, and the sentence that names its exercises."""
     for part in prose(LESSONS[level]).split("## Sitting ")[1:]:
         number, topic, minutes = re.match(r"(\d): (.*?) \((\d+) minutes\)", part).groups()
-        unlocked = re.search(r"You can now do (.*?\d)(?:\. |, the last)", part)
+        unlocked = re.search(r"You can now do \[(.*?)\]", part)
         yield int(number), topic, int(minutes), unlocked[1] if unlocked else ""
 
 
@@ -82,6 +83,17 @@ def test_the_syllabus_has_each_lessons_sittings_times_and_exercises(level):
     ]
     totals = {levels(row[0])[0]: int(row[1]) for row in table("syllabus", "## The plan")}
     assert totals[level] == sum(minutes for _, minutes, _ in listed)
+
+
+@pytest.mark.parametrize("level", LESSONS)
+def test_each_sitting_links_to_its_first_exercise(level):
+    text = prose(LESSONS[level])
+    links = re.findall(r"You can now do \[(.*?)\]\(\.\./exercises/(\w+)\.ipynb#(.*?)\)", text)
+    assert len(links) == text.count("You can now do") > 0
+    for words, name, anchor in links:
+        first = exercises(words)[0]
+        assert anchor == prompt_anchor(first)
+        assert cell_name(first) in {cell.name for cell in read_master(MASTERS[name])}
 
 
 def test_the_short_version_takes_as_long_as_it_says():
