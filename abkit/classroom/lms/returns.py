@@ -71,7 +71,7 @@ def _notebook(page: bytes) -> bytes:
     # The page escapes all that people wrote, so every tag is its own and no parser is needed.
     body = page.decode().split("<body>")[-1].split("</body>")[0]
     data = {"text/html": body, "text/plain": html.unescape(re.sub(r"<[^<>]*>", "", body))}
-    cell = {
+    cell: dict[str, object] = {
         "cell_type": "code",
         "id": "page",
         "metadata": {},
