@@ -1,7 +1,8 @@
 """Plug abkit into nbgrader's commands and Formgrader's buttons.
 
 nbgrader has no hook early enough for most of this, so some of its methods are wrapped. They act
-only on a course that asks. Other courses in the same process keep nbgrader's own.
+only on a course that asks. Other courses in the same process keep nbgrader's own, but for
+the reading of due dates: a gradebook does not know its course.
 """
 
 import sys

@@ -6,21 +6,20 @@ scored it zero, and followed the links in the submission. So each converter's `s
 
 from collections.abc import Callable
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Any
 
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
 
-from abkit.classroom.plugin.wrapping import Method, in_place_of
-from abkit.course import Assignment, Course
+from abkit.classroom.plugin.wrapping import Stock, course_of, in_place_of, students_asked_for
+from abkit.course import Assignment
 from abkit.errors import UserError
 
 
 def _take_over(kind: type, ours: Callable[[Any, Assignment], None]) -> None:
     @in_place_of(kind, "start")
-    def start(converter: Any, stock: Method) -> None:
+    def start(converter: Any, stock: Stock) -> None:
         try:
-            course = Course(Path(converter.coursedir.root))
+            course = course_of(converter)
             wanted = converter.coursedir.assignment_id
             matched = [a for a in course.assignments() if fnmatchcase(a.name, wanted)]
             for assignment in matched or course.assignments(wanted):
@@ -31,12 +30,14 @@ def _take_over(kind: type, ours: Callable[[Any, Assignment], None]) -> None:
 
 
 def _release(converter: Any, assignment: Assignment) -> None:
+    from abkit.classroom.lateness import Policy
     from abkit.classroom.releasing.handout import write_handout
     from abkit.classroom.releasing.release import release
     from abkit.grading.gradebook import Book
     from abkit.grading.runners import open_runner
 
     course = assignment.course
+    course.settings("late", Policy)  # a fault in it should stop this before anything changes
     with open_runner(course.root, unconfined=True) as runner, Book(course) as book:
         for note in release(assignment, book, runner):
             converter.log.warning("%s", note)
@@ -62,8 +63,7 @@ def _grade(converter: Any, assignment: Assignment, *, force: bool) -> None:
 
     course, wanted = assignment.course, converter.coursedir.student_id
     excluded = converter.coursedir.student_id_exclude.split(",")
-    students = [s for s in assignment.students() if s == wanted or fnmatchcase(s, wanted)]
-    students = [student for student in students if student not in excluded]
+    students = [s for s in students_asked_for(converter, assignment) if s not in excluded]
     if not students:
         raise UserError(f"submitted/{wanted}/{assignment.name} does not exist.")
     unconfined = course.config.Abkit.get("unconfined") is True

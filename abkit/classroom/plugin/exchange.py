@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Any
 
 from nbgrader.apps import ZipCollectApp
@@ -13,18 +11,18 @@ from abkit.classroom.feedback import write_feedback
 from abkit.classroom.filing import Filer, Receipt, Route, open_filer
 from abkit.classroom.lateness import time_in
 from abkit.classroom.lms.moodle import check_filing
-from abkit.classroom.plugin.wrapping import Method, in_place_of
+from abkit.classroom.plugin.wrapping import Stock, course_of, in_place_of, students_asked_for
 from abkit.classroom.roster import Roster
 from abkit.classroom.scores import graded_entries, standings
 from abkit.classroom.teams import submission_ids
 from abkit.classroom.wording import printable, some
-from abkit.course import Assignment, Course
+from abkit.course import Assignment
 from abkit.errors import UserError
 from abkit.grading.gradebook import Book
 
 
 @in_place_of(ExchangeCollect, "start")
-def _collect(app: Any, stock: Method) -> None:
+def _collect(app: Any, stock: Stock) -> None:
     # --before-duedate asks for a student's earlier submission in place of a late one.
     go_back = app.before_duedate
     with _filed_by_abkit(app, "exchange", update=app.update or go_back, go_back=go_back):
@@ -32,7 +30,7 @@ def _collect(app: Any, stock: Method) -> None:
 
 
 @in_place_of(ZipCollectApp, "process_extracted_files")
-def _zip_collect(app: Any, stock: Method) -> None:
+def _zip_collect(app: Any, stock: Stock) -> None:
     with _filed_by_abkit(app, "download", update=app.force):
         stock()
 
@@ -69,13 +67,12 @@ def _tell(app: Any, filer: Filer) -> None:
 
 
 @in_place_of(ExchangeReleaseFeedback, "start")
-def _release_feedback(app: Any, stock: Method) -> None:
+def _release_feedback(app: Any, stock: Stock) -> None:
     """Pages are written afresh, and none is sent for work that is not graded as it stands."""
     with _opened(app) as (assignment, book):
         check_filing(assignment, book)
-        wanted = app.coursedir.student_id or "*"
         current = {entry.student: entry for entry in graded_entries(standings(assignment, book))}
-        students = [s for s in assignment.students() if s == wanted or fnmatchcase(s, wanted)]
+        students = students_asked_for(app, assignment)
         write_feedback(assignment, book, [current[s] for s in students if s in current])
     if stale := [student for student in students if student not in current]:
         tell = app.fail if stale == students else app.log.warning
@@ -100,7 +97,7 @@ def _setting(app: Any, name: str, value: str) -> Iterator[None]:
 @contextmanager
 def _opened(app: Any) -> Iterator[tuple[Assignment, Book]]:
     try:
-        assignment = Course(Path(app.coursedir.root)).assignment(app.coursedir.assignment_id)
+        assignment = course_of(app).assignment(app.coursedir.assignment_id)
         with Book(assignment.course) as book:
             yield assignment, book
     except UserError as error:

@@ -6,9 +6,9 @@ from typing import Any
 from nbgrader.plugins import ExportPlugin
 
 from abkit.classroom.export import export_plain
+from abkit.classroom.plugin.wrapping import course_of
 from abkit.classroom.scores import under_way
 from abkit.classroom.wording import printable
-from abkit.course import Course
 from abkit.errors import UserError
 from abkit.grading.gradebook import Book
 
@@ -20,7 +20,7 @@ class Exporter(ExportPlugin):
         """Called by nbgrader."""
         app: Any = self.parent
         try:
-            course = Course(Path(app.coursedir.root))
+            course = course_of(app)
             named = [course.assignment(str(name)) for name in self.assignment]
             output, only = Path(self.to or "grades.csv"), set(map(str, self.student))
             with Book(course) as book:

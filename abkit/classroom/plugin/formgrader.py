@@ -5,7 +5,7 @@ from typing import Any
 
 from nbgrader.server_extensions.formgrader import apihandlers, handlers
 
-from abkit.classroom.plugin.wrapping import Method, in_place_of
+from abkit.classroom.plugin.wrapping import Stock, in_place_of
 from abkit.errors import UserError
 
 # Formgrader has no handler for a save that fails.
@@ -27,7 +27,7 @@ $(document).ajaxError(function (event, request) {
 
 
 @in_place_of(apihandlers.AssignmentHandler, "put")
-def _save_assignment(handler: Any, stock: Method, assignment_id: str) -> None:
+def _save_assignment(handler: Any, stock: Stock, assignment_id: str) -> None:
     try:
         stock(assignment_id)
     except UserError as error:
@@ -36,12 +36,12 @@ def _save_assignment(handler: Any, stock: Method, assignment_id: str) -> None:
 
 
 @in_place_of(handlers.ManageAssignmentsHandler, "render")
-def _assignments_page(handler: Any, stock: Method, name: str, **values: Any) -> str:
+def _assignments_page(handler: Any, stock: Stock, name: str, **values: Any) -> str:
     return stock(name, **values).replace("</body>", f"{_SHOW_REFUSALS}</body>")
 
 
 @in_place_of(handlers.SubmissionHandler, "render")
-def _not_graded_page(handler: Any, stock: Method, name: str, **values: Any) -> str:
+def _not_graded_page(handler: Any, stock: Stock, name: str, **values: Any) -> str:
     """nbgrader's own page for a missing graded notebook cannot be rendered, and gives a 500."""
     if name != "formgrade_404.tpl":
         return stock(name, **values)
@@ -55,6 +55,6 @@ def _not_graded_page(handler: Any, stock: Method, name: str, **values: Any) -> s
 
 
 @in_place_of(handlers.SubmissionNavigationHandler, "_get_submission_ids")
-def _neighbours(handler: Any, stock: Method, *notebook: str) -> list[str]:
+def _neighbours(handler: Any, stock: Stock, *notebook: str) -> list[str]:
     """Next and Prev start from the open page, even if newer work has come since it was opened."""
     return sorted({*stock(*notebook), handler.path_kwargs["submission_id"]})

@@ -18,7 +18,7 @@ from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseAssignment
 from nbgrader.utils import find_owner
 
 from abkit.classroom.lateness import time_in
-from abkit.classroom.plugin.wrapping import Method, in_place_of
+from abkit.classroom.plugin.wrapping import Stock, in_place_of
 from abkit.classroom.wording import printable, some
 from abkit.grading.submission import RECEIPTS
 
@@ -26,7 +26,7 @@ SECONDS_TO_SUBMIT = 60  # nbgrader takes the time first, and then copies the fil
 
 
 @in_place_of(ExchangeCollect, "_path_to_record")
-def _record(app: Any, stock: Method, path: str) -> dict[str, Any]:
+def _record(app: Any, stock: Stock, path: str) -> dict[str, Any]:
     """What cannot be collected gets no student, so it is never taken for anyone's newest work."""
     source = Path(path)
     try:
@@ -46,13 +46,13 @@ def _record(app: Any, stock: Method, path: str) -> dict[str, Any]:
 
 
 @in_place_of(ExchangeCollect, "init_src")
-def _choose_submissions(app: Any, stock: Method) -> None:
+def _choose_submissions(app: Any, stock: Stock) -> None:
     stock()
     app.src_records = [record for record in app.src_records if record["username"] is not None]
 
 
 @in_place_of(ExchangeCollect, "do_copy")
-def _do_copy(app: Any, stock: Method, path: str, target: str) -> None:
+def _do_copy(app: Any, stock: Stock, path: str, target: str) -> None:
     """nbgrader applies its own rules to a copy that has only the ordinary files."""
     source, room, left_out = Path(path), 1000 * app.coursedir.max_dir_size, []
     with tempfile.TemporaryDirectory() as scratch:
@@ -101,7 +101,7 @@ def _correct_time(app: Any, source: Path, copy: Path) -> None:
 
 
 @in_place_of(ExchangeReleaseAssignment, "init_dest")
-def _make_course_folder(app: Any, stock: Method) -> None:
+def _make_course_folder(app: Any, stock: Stock) -> None:
     """Made later, `feedback/` would change the course folder's ctime, as a restored backup does."""
     stock()
     mode = 0o2771 if app.coursedir.groupshared else 0o711  # as `release_feedback` makes it
