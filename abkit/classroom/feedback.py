@@ -61,7 +61,7 @@ def write_feedback(assignment: Assignment, book: Book, entries: Iterable[Entry])
     sections, deadlines = cache(partial(_questions, assignment)), Deadlines.load(assignment, book)
     first_line = assignment.cells[0].source.partition("\n")[0]
     title = first_line.removeprefix("# ") if first_line.startswith("# ") else assignment.name
-    keys = key_digest(assignment.course.root, {cell.exercise for cell in assignment.cells})
+    keys = key_digest(assignment.course.root, {c.exercise for c in assignment.cells if c.role})
     common = repr([__version__, assignment.version, keys, deadlines.zone])
     explanations = Explanations(assignment, book)
     for entry in entries:

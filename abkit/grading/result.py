@@ -20,12 +20,17 @@ class Review:
     reason: str
     fresh: Verdict | None = None
     saved: Verdict | None = None
+    second_try: Verdict | None = None
 
     @property
     def answers(self) -> dict[str, Verdict]:
         """Each verdict, under the words that introduce it."""
-        both = {"At the student's last check": self.saved, "Run from the top": self.fresh}
-        return {words: verdict for words, verdict in both.items() if verdict}
+        every = {
+            "At the student's last check": self.saved,
+            "Run from the top": self.fresh,
+            "With the work below its check": self.second_try,
+        }
+        return {words: verdict for words, verdict in every.items() if verdict}
 
 
 @dataclass(frozen=True)
@@ -86,7 +91,7 @@ class Result:
         row["verdicts"] = {name: _verdict(v) for name, v in row["verdicts"].items()}
         row["tests"] = {name: TestScore(**score) for name, score in row["tests"].items()}
         row["reviews"] = {
-            name: Review(r["reason"], _verdict(r["fresh"]), _verdict(r["saved"]))
+            name: Review(r.pop("reason"), **{answer: _verdict(v) for answer, v in r.items()})
             for name, r in row["reviews"].items()
         }
         return cls(**row)

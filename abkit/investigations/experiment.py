@@ -1,14 +1,17 @@
 """One made-up experiment, as arrays that faults can change, and the logs that it leaves."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from numpy.random import RandomState
 from numpy.typing import NDArray
-from scipy.special import ndtri
 
 from abkit.investigations.settings import Setting
+
+if (
+    TYPE_CHECKING
+):  # pandas and SciPy load when they are used, as an export needs only an exam's keys
+    import pandas as pd
 
 Array = NDArray[Any]
 DAYS, USERS = 14, 3000
@@ -54,6 +57,8 @@ class Experiment:
 
     def run(self, broken_guardrail: str | None) -> None:
         """Serve the requests."""
+        from scipy.special import ndtri
+
         rng, size = self.rng, len(self.user)
         coin = rng.random_sample(size) < 0.5
         by_b = np.where(self.in_both[self.user], coin, self.in_b[self.user])
@@ -80,8 +85,10 @@ class Experiment:
         self.latency_ms = 20 * np.rint(latency / 20).clip(1).astype(int)
         self.error = rng.random_sample(size) < 0.02 + by_b * self.rises["errors"] / 100
 
-    def logs(self) -> dict[str, pd.DataFrame]:
+    def logs(self) -> dict[str, "pd.DataFrame"]:
         """The three tables, each in the order of time. IDs leave no gap where rows are missing."""
+        import pandas as pd
+
         users = np.flatnonzero(self.logged)
         users = users[np.argsort(self.entry[users], kind="stable")]
         user_id = np.zeros(USERS, int)
@@ -91,9 +98,9 @@ class Experiment:
         assignments = {
             "user_id": user_id[rows],
             "day": self.entry[rows],
-            "arm": np.where(self.in_b[rows] != again, "B", "A"),
+            "arm": pd.Index(["A", "B"]).take((self.in_b[rows] != again).astype(int)),
             "share_b": self.share_b[rows],
-            "platform": np.array(PLATFORMS)[self.platform[rows]],
+            "platform": pd.Index(PLATFORMS).take(self.platform[rows]),
         }
         kept = np.flatnonzero(self.logged[self.user])
         kept = kept[np.lexsort((user_id[self.user[kept]], self.day[kept]))]
@@ -113,12 +120,12 @@ class Experiment:
             "value": self.value[labelled],
         }
         return {
-            "assignments": _table(assignments, "user_id"),
-            "requests": _table(requests, "request_id"),
-            "labels": _table(labels, "arrival_day"),
+            "assignments": pd.DataFrame(_sorted(assignments, "user_id"), copy=False),
+            "requests": pd.DataFrame(_sorted(requests, "request_id"), copy=False),
+            "labels": pd.DataFrame(_sorted(labels, "arrival_day"), copy=False),
         }
 
 
-def _table(columns: dict[str, Array], by: str) -> pd.DataFrame:
+def _sorted(columns: dict[str, Any], by: str) -> dict[str, Any]:
     order = np.argsort(columns[by], kind="stable")
-    return pd.DataFrame({name: column[order] for name, column in columns.items()})
+    return {name: column[order] for name, column in columns.items()}

@@ -3,13 +3,14 @@
 import secrets
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import Protocol
-
-import pandas as pd
+from typing import TYPE_CHECKING, Protocol
 
 from abkit.investigations.briefs import brief
 from abkit.investigations.drawing import draw
 from abkit.investigations.solutions import truth, worked_code
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Seeded(Protocol):
@@ -26,9 +27,9 @@ class Investigation:
     """A brief, and the logs of one test. As a cell's last value, it shows the brief."""
 
     brief: str
-    assignments: pd.DataFrame
-    requests: pd.DataFrame
-    labels: pd.DataFrame
+    assignments: "pd.DataFrame"
+    requests: "pd.DataFrame"
+    labels: "pd.DataFrame"
     difficulty: str
     seed: int
 

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from abkit.grading.result import Result
 from abkit.limits import Limits
 from abkit.workbook.saved import MOST_CHARACTERS, saved_answers
 from tests.grading.acting import act
@@ -283,6 +284,12 @@ def test_a_waiting_exercise_shows_both_answers_and_has_no_score(marked):
     for words in ("has changed since", "last check, it earns 4 of 4", "top, it earns 3 of 4"):
         assert words in shown
     assert "0.003542" in shown and "0.00112" in shown
+
+
+def test_a_second_try_below_the_check_is_shown_with_what_it_earns(marked):
+    _, result = graded(marked, OTHERS["a second try below the check"][0])
+    review = Result.from_json(result.stored).reviews[CHECK]
+    assert [verdict.credit for verdict in review.answers.values()] == [0.75, 0.75, 1]
 
 
 def test_two_tries_never_earn_the_better_one_automatically(marked):

@@ -131,7 +131,7 @@ def _whose_numbers(turn: Turn, student: str) -> str:
 
 
 def _choices(review: Review | None, most: float) -> list[dict[str, Any]]:
-    """With two answers, the score of each. With fewer, the score is typed."""
+    """With several answers, the score of each. With one, the score is typed."""
     if review is None or len(review.answers) < 2:
         return []
     shares = {words: verdict.credit for words, verdict in review.answers.items()}

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import chdtrc
 
 from abkit.investigations.analysis import Analysis, Estimate, Weights
 from abkit.investigations.experiment import DAYS, PLATFORMS, USERS
@@ -25,6 +24,8 @@ def by_platform(analysis: Analysis) -> dict[int, Estimate]:
 
 def _alike(estimates: list[Estimate]) -> bool:
     """Whether Cochran's Q finds no difference, and no lift stands against the rest."""
+    from scipy.special import chdtrc
+
     lifts, ses = np.array(estimates).T
     common = np.average(lifts, weights=ses**-2)
     seems_harmed = common > 0 and (lifts / ses).min() < -1.6
