@@ -19,6 +19,7 @@ LONG_FILES = [
     "curriculum/test_run.py",
     "classroom/plugin/test_hub.py",
     "classroom/test_lab.py",
+    "site/test_reading.py",
     "test_installed.py",
 ]
 
