@@ -35,8 +35,10 @@ def choose(evidence: Evidence) -> tuple[Verdict, Review | None]:
     others = {CHANGED_FOR_WORSE: checked, UNCHANGED_BUT_BETTER: fresh, SECOND_TRY: last}
     better = (reason for reason, other in others.items() if other.credit > counted.credit)
     reason = next(better, "") or _difference(evidence, counted, as_checked=as_checked)
-    shown = fresh, _as_saved(checked, saved) if saved else None, None if last == fresh else last
-    return counted, Review(reason, *shown) if reason else None
+    if not reason:
+        return counted, None
+    as_saved = _as_saved(checked, saved) if saved else None
+    return counted, Review(reason, fresh, as_saved, None if last == fresh else last)
 
 
 def _difference(evidence: Evidence, verdict: Verdict, *, as_checked: bool) -> str:

@@ -64,6 +64,8 @@ class Evidence:
         errors = [(index, self.run.reports[Place(index)].failure) for index in places]
         results = (part for part in self.fresh.parts.values() if isinstance(part, Results))
         errors += [(self._check, error) for part in results for error in part.errors]
+        own = (report for at, report in self.run.reports.items() if at.exercise == self.key.id)
+        errors += [(self._check, report.failure) for report in own]
         return next((e for i, e in errors if e and not self.notebook.cells[i].shows(e)), None)
 
     def out_of_order(self) -> bool:

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from abkit.investigations.settings import Setting
 
-if (
-    TYPE_CHECKING
-):  # pandas and SciPy load when they are used, as an export needs only an exam's keys
+# pandas and SciPy load on first use, as every command reads an exam's keys.
+if TYPE_CHECKING:
     import pandas as pd
 
 Array = NDArray[Any]

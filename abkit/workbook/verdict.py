@@ -74,4 +74,5 @@ class Verdict:
 def earns(verdict: Verdict, points: float) -> str:
     """What one of two answers would earn of an exercise's points, in words."""
     least, most = (f"{round(points * s, 2):g}" for s in (verdict.credit, verdict.most_credit))
-    return f"{least} of {points:g}" + f", or {most} if its function is right" * (most != least)
+    more = "" if most == least else f", or {most} if its function is right"
+    return f"{least} of {points:g}{more}"

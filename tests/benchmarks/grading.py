@@ -4,6 +4,7 @@ Arguments, to run a part: levels (1 to 5, models1 to models5), `ps1` for nbgrade
 `large` for the class of 2,000, and `small` for one submission. Level 2 also runs otter-grader.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from abkit.classroom.folders import make_course
 from abkit.course import Course
 from abkit.materials import MATERIALS
 from tests.benchmarks import _otter
+from tests.benchmarks._own_cells import own_seconds
 
 CLASS, SAMPLE, LARGE_CLASS = 200, 10, 2000
 ABKIT, NBGRADER = ([sys.executable, "-m", name] for name in ("abkit", "nbgrader"))
@@ -109,6 +111,11 @@ def otter_seconds(assignment, root):
     ]
 
 
+def _children_cpu():
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def print_row(level, ours, peer, one, two):
     times = "".join(f" {seconds:12.0f} {seconds / ours:5.0f}x" for seconds in (one, two))
     print(f"{level:>7} {ours:7.1f} {peer:>6}{times}", flush=True)
@@ -121,11 +128,17 @@ def main(arguments=()):
     for level in (part for part in parts if part not in ("large", "small")):
         with tempfile.TemporaryDirectory() as folder:
             assignment = make_class(Path(folder, "ours"), level, CLASS)
+            before = _children_cpu()
             ours = time_abkit(assignment)[0]
+            cpu = _children_cpu() - before
             samples = [time_stock(assignment, Path(folder, f"stock{n}"), n) for n in (1, 2)]
             start_up = stock_start_up(Path(folder, "stock1"))
             stock = (start_up + (s - start_up) * CLASS / SAMPLE for s in samples)
             print_row(level, ours, "stock", *stock)
+            own = CLASS * own_seconds(assignment)
+            print(
+                f"{'':15} own cells {own:.1f} s of {cpu:.1f} s of CPU, {own / cpu:.0%}", flush=True
+            )
             if level == "2":
                 print_row(level, ours, "otter", *otter_seconds(assignment, Path(folder, "otter")))
     if "large" in parts:

@@ -56,8 +56,9 @@ def test_a_runaway_function_loses_only_itself(marked, source, when):
         FUNCTION,
         paper[FUNCTION]["source"].replace("    pooled =", f"    if {when}:{body}\n    pooled ="),
     )
-    lost = marked(paper, limits=replace(TIGHT, cpu_seconds=0.4)).lost
-    assert {name: part.status for name, part in lost.items()} == {"two_proportion_z": "crashed"}
+    result = marked(paper, limits=replace(TIGHT, cpu_seconds=0.4))
+    assert {name: p.status for name, p in result.lost.items()} == {"two_proportion_z": "crashed"}
+    assert result.waiting == ["2.3"]  # a slower machine must not cost a mark unasked
 
 
 def test_a_sleeper_is_stopped_where_every_process_seems_to_be_running(marked, monkeypatch):
