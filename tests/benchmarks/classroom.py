@@ -1,11 +1,11 @@
-"""Time roster, collect, report and export for a large class, each from start-up to exit.
+"""Time the commands that run a class, for 200 students and for 2,000, from start-up to exit.
 
-Usage: python -m tests.benchmarks.classroom [STUDENTS]
+Usage: python -m tests.benchmarks.classroom [STUDENTS ...]
 
 Grading is measured elsewhere. Here 40 made-up notebooks are graded, and their results are recorded
 for the rest of the class, who hand in copies of them. For the report's close matches, each student
 is recorded with answers of their own in every cell. One in ten has the solution, half of them
-disguised, and 100 are in rings of five.
+disguised, and one in twenty is in a ring of five.
 """
 
 import csv
@@ -36,6 +36,23 @@ DISTINCT = 40
 PEER_ROSTER = "db student import peer.csv --CourseDirectory.db_url=sqlite:///peer.db"
 PEER_EXPORT = "export --to peer-grades.csv --db=sqlite:///{} --course=abkit"
 PEER_PATIENCE = 120
+BEFORE_GRADING = {
+    "roster": "roster canvas.csv",
+    "collect": "collect 2 submissions.zip",
+    "collect again": "collect 2 submissions.zip",
+}
+AFTER_GRADING = {
+    "late": "late 2 made-up-bo --extend-to 2027-03-08T23:59Z",
+    "late, a section": "late 2 --section A --extend-to 2027-03-02T23:59Z",
+    "history": "history 2",
+    "report": "report 2",
+    "export": "export --output grades.csv",
+    "export to Canvas": "export --template canvas.csv --output filled.csv",
+    "feedback": "feedback 2 --output feedback.zip",
+    "feedback again": "feedback 2 --output feedback.zip",
+    "upgrade": "upgrade",
+    "exam": "exam final",
+}
 
 
 def timed(program, words, folder, patience=None):
@@ -114,22 +131,17 @@ def record_results(assignment, students):
         return 1000 * (time.perf_counter() - start) / len(students)
 
 
-def main(size=2000):
+def time_class(size):
     students, seconds, peers = made_up.student_ids(size), {}, {}
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "course")
         make_course(root)
         assignment = Course(root).assignment("2")
-        timed("abkit", "release 2", root)
+        seconds["release"] = timed("abkit", "release 2 --due 2027-03-01T23:59Z", root)
         write_downloads(assignment, students)
-        seconds["roster"] = timed("abkit", "roster canvas.csv", root)
-        seconds["collect"] = timed("abkit", "collect 2 submissions.zip", root)
-        seconds["collect again"] = timed("abkit", "collect 2 submissions.zip", root)
+        seconds |= {name: timed("abkit", words, root) for name, words in BEFORE_GRADING.items()}
         page_ms = record_results(assignment, students)
-        seconds["report"] = timed("abkit", "report 2", root)
-        seconds["export"] = timed("abkit", "export --output grades.csv", root)
-        template = "export --template canvas.csv --output filled.csv"
-        seconds["export to Canvas"] = timed("abkit", template, root)
+        seconds |= {name: timed("abkit", words, root) for name, words in AFTER_GRADING.items()}
         assert (root / "grades.csv").read_text(encoding="utf-8").count(",graded,") == size
 
         write_csv(Path(scratch, "peer.csv"), [["id"], *([student] for student in students)])
@@ -142,10 +154,11 @@ def main(size=2000):
     for name, ours in seconds.items():
         peer = f"{peers[name]:13.1f}{peers[name] / ours:8.1f}" if name in peers else ""
         peer = f"{f'over {PEER_PATIENCE}':>13}" if peers.get(name) == float("inf") else peer
-        print(f"{name:18}{ours:10.1f}{peer}")
+        print(f"{name:18}{ours:10.2f}{peer}")
     print(f"A feedback page takes {page_ms:.1f} ms.")
-    return int(max(seconds.values()) >= LIMIT_SECONDS)
+    return max(seconds.values())
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sizes = [*map(int, sys.argv[1:])] or [200, 2000]
+    sys.exit(max(map(time_class, sizes)) >= LIMIT_SECONDS)

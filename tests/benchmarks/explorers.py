@@ -25,13 +25,13 @@ MOVES = 24
 
 
 def moves(explorer):
-    """Changes of one control at a time that never come back to the same values."""
+    """Changes of one control at a time, often to an end, that never come back to any values."""
     rng, values = np.random.default_rng(1), explorer.values()
     seen = [values]
     while len(seen) <= MOVES:
         name = str(rng.choice(list(values)))
         stops = explorer.controls[name].stops
-        moved = values | {name: stops[rng.integers(len(stops))]}
+        moved = values | {name: stops[rng.choice([0, -1, rng.integers(len(stops))])]}
         if moved not in seen:
             seen.append(values := moved)
             yield name, moved[name]

@@ -1,4 +1,4 @@
-"""What a learner waits for: the command, the import, each notebook's first cell, and `check`."""
+"""What a newcomer waits for: the first commands, each notebook's first cell, and `check`."""
 
 import statistics
 import subprocess
@@ -22,9 +22,9 @@ _times = _clock()
 """
 
 
-def seconds(*arguments, cwd):
+def seconds(*arguments, cwd, runs=7):
     times = []
-    for _ in range(7):
+    for _ in range(runs):
         start = time.perf_counter()
         subprocess.run([sys.executable, *arguments], cwd=cwd, check=True, capture_output=True)
         times.append(time.perf_counter() - start)
@@ -52,6 +52,9 @@ def main():
             "abkit learn --no-open": ("-m", "abkit", "learn", "--no-open"),
         }.items():
             print(f"{label:24}{seconds(*arguments, cwd=folder):6.3f} s")
+        for words in "init course", "slides 1", "demo demo":
+            taken = seconds("-m", "abkit", *words.split(), cwd=folder, runs=1)
+            print(f"{'abkit ' + words:24}{taken:6.3f} s")
         print("notebook               whole, s  first cell, s  check, ms: median  slowest")
         for path in [*lessons(MATERIALS).values(), *masters(MATERIALS).values()]:
             cells, whole = cell_times(path, folder)
