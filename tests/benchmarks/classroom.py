@@ -26,7 +26,7 @@ from abkit.classroom.scores import possible
 from abkit.course import Course
 from abkit.grading.gradebook import Book
 from abkit.grading.pipeline import grade
-from abkit.grading.record import Recorder
+from abkit.grading.record import Graded, Recorder
 from abkit.grading.runners import open_runner
 from tests.classroom import answers
 
@@ -120,7 +120,7 @@ def record_results(assignment, students):
         recorder = Recorder(book, assignment)
         for n, work in enumerate(written_answers(assignment, len(students))):
             result = replace(results[students[n % DISTINCT]], work=work)
-            recorder.record(students[n], None, result, "it was graded")
+            recorder.record(Graded(students[n], result), "it was graded")
         with book.transaction() as db:  # as if a person had marked the prose
             db.exec_driver_sql(
                 "UPDATE grade SET manual_score = 1, needs_manual_grade = 0 WHERE needs_manual_grade"

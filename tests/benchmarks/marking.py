@@ -31,7 +31,7 @@ from abkit.classroom.tables import transaction
 from abkit.course import Course
 from abkit.grading.gradebook import Book
 from abkit.grading.pipeline import grade
-from abkit.grading.record import Recorder
+from abkit.grading.record import Graded, Recorder
 from abkit.grading.result import digest
 from abkit.grading.runners import open_runner
 
@@ -62,15 +62,15 @@ def make_class(root, size):
         results, recorder = {o.student: o.result for o in outcomes}, Recorder(book, assignment)
         for n, student in enumerate(students[GRADED:]):
             original = students[n % GRADED]
-            for step in ("submitted", "autograded"):
-                there, here = (assignment.folder(step, name) for name in (original, student))
-                shutil.copytree(there, here, copy_function=os.link)
             result, prose = results[original], " ".join(random.Random(n).choices(words, k=70))
             own = {
                 "work": result.work | {CELL: prose},
                 "basis": result.basis | {CELL: digest(prose)},
             }
-            recorder.record(student, None, replace(result, **own), "it was graded")
+            recorder.record(Graded(student, replace(result, **own)), "it was graded")
+            for step in ("submitted", "autograded"):
+                there, here = (assignment.folder(step, name) for name in (original, student))
+                shutil.copytree(there, here, copy_function=os.link)
     return assignment
 
 
