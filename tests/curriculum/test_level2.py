@@ -7,6 +7,7 @@ import pytest
 from scipy import stats as sp
 
 from abkit import data, simulate, stats
+from abkit.curriculum.level2.tails import fisher_pvalue
 from abkit.exercises import Number
 from abkit.exercises.cells import read_master
 from abkit.exercises.marking import bands
@@ -103,6 +104,15 @@ def test_fishers_exact_test_is_accepted_and_named(exercise, name, table, digits)
     pvalue = float(f"{sp.fisher_exact(table).pvalue:.{digits}g}")
     verdict = verdicts(exercise, **{name: pvalue})[name]
     assert verdict.status == "right" and "Fisher" in verdict.message
+
+
+def test_fishers_p_value_is_scipys():
+    rng = np.random.default_rng(0)
+    for rate in [0, 0.002, 0.05, 0.5, 1] * 20:
+        n_a, n_b = rng.choice([1, 8, 30, 8000, 100_000], 2).tolist()
+        x_a, x_b = rng.binomial([n_a, n_b], rate).tolist()
+        theirs = sp.fisher_exact([[x_a, n_a - x_a], [x_b, n_b - x_b]]).pvalue
+        assert fisher_pvalue(x_a, n_a, x_b, n_b) == pytest.approx(theirs, rel=1e-8)
 
 
 def test_a_wrong_standard_error_is_not_charged_again_in_the_test():

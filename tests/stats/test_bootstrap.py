@@ -41,6 +41,8 @@ def test_each_metric_equals_scikit_learns_on_every_resample(name, oracle, predic
     labels, a, b = scored(np.random.default_rng(0), 150)
     run = partial(stats.paired_bootstrap, labels, predict(a), predict(b), resamples=20, alpha=0.2)
     assert vars(run(metric=name)) == approx(vars(run(metric=oracle)))
+    run = partial(run, clusters=np.arange(150) ** 2 % 71)
+    assert vars(run(metric=name)) == approx(vars(run(metric=oracle)))
 
 
 def test_ndcg_resamples_queries():
