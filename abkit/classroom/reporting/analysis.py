@@ -3,9 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from statistics import fmean
-
-from scipy.stats import pearsonr
+from statistics import NormalDist, correlation, fmean
 
 from abkit.course import Assignment
 from abkit.exercises.cells import Cell, titles
@@ -106,8 +104,11 @@ def _correlation(marks: list[float], rest: list[float]) -> Correlation | None:
     varied = all(max(values) - min(values) > 1e-5 for values in (marks, rest) if values)
     if len(marks) < FEWEST_TO_CORRELATE or not varied:
         return None
-    found = pearsonr(marks, rest)
-    return Correlation(float(found.statistic), *map(float, found.confidence_interval()))
+    r = correlation(marks, rest)
+    if abs(r) >= 1:
+        return Correlation(r, r, r)
+    z, margin = math.atanh(r), NormalDist().inv_cdf(0.975) / math.sqrt(len(marks) - 3)
+    return Correlation(r, math.tanh(z - margin), math.tanh(z + margin))
 
 
 def common_mistakes(entries: list[Entry]) -> list[CommonMistake]:

@@ -49,6 +49,16 @@ def test_difficulty_and_separation_agree_with_scipy():
     assert not any(item.separation for item in analysis.items(FourExercises, entries[:4]))
 
 
+@pytest.mark.parametrize("r", [1, -1])
+def test_a_perfect_correlation_has_an_interval_of_no_width(r):
+    rows = [(n, 2 + r * (n - 2), 0, 0) for n in range(5)]
+    entries = [
+        entry(i, {str(n): Mark(mark, None, None, False) for n, mark in enumerate(row)})
+        for i, row in enumerate(rows)
+    ]
+    assert analysis.items(FourExercises, entries)[0].separation == analysis.Correlation(r, r, r)
+
+
 def test_a_label_says_what_a_person_marks():
     kinds = {"written": ("markdown", True), "code": ("code", True), "task": ("markdown", False)}
     cells = [
