@@ -84,9 +84,11 @@ class Roster:
         found = [person for person in self.people.values() if text.casefold() in person.ids]
         if text in self.people or len(found) == 1:
             return self.people.get(text) or found[0]
-        close = [person.id for person in found] or get_close_matches(text, self.people)
+        if found:
+            raise UserError(f"{text!r} could mean {' or '.join(p.id for p in found)}. Give the ID.")
+        close = get_close_matches(text, self.people)
         advice = f"Did you mean {' or '.join(close)}?" if close else "Add them with `abkit roster`."
-        raise UserError(f"No one student is called {text!r}. {advice}")
+        raise UserError(f"No student is called {text!r}. {advice}")
 
     def in_rows(self, listed: "ClassList") -> dict[int, Person]:
         """The student in each row of an LMS's file, where there is no doubt."""

@@ -43,6 +43,7 @@ def release(args: Arguments) -> int:
     it again after fixing a prompt or a key: submissions, marks and the due date are kept.
     """
     from abkit.classroom.times import read_time, show_reading
+    from abkit.classroom.wording import counted
     from abkit.grading.runners import open_runner
 
     due = None if args.due is None else read_time(args.due)
@@ -74,7 +75,7 @@ def release(args: Arguments) -> int:
                 handout = write_handout(assignment, book)
                 print(f"  hand out {os.path.relpath(handout.path)}")
                 if handout.left_out:
-                    say([f"  without the later lessons {', '.join(handout.left_out)}"])
+                    print(f"  it leaves out {counted(len(handout.left_out), 'later lesson')}")
     return 0
 
 

@@ -88,10 +88,11 @@ class Course:
             found = [name for name in names if name.casefold() == word] or [
                 name for name in names if name.casefold().startswith((f"{word}_", f"level{word}_"))
             ]
-            if len(found) != 1:
-                raise UserError(
-                    f"No one assignment is called {wanted!r}. There are: {', '.join(names)}."
-                )
+            if not found:
+                known = ", ".join(names)
+                raise UserError(f"No assignment is called {wanted!r}. There are: {known}.")
+            if len(found) > 1:
+                raise UserError(f"{wanted!r} could mean {' or '.join(found)}. Give the full name.")
             names = found
         return [Assignment(self, name) for name in names]
 

@@ -93,3 +93,14 @@ def test_the_demo_goes_from_roster_to_grades(tmp_path, monkeypatch):
     assert len(list(tmp_path.glob("feedback/made-up-*/*/*.html"))) == 18
     report = term.page_text(tmp_path / "reports" / "class.html")
     assert "Teach again" in report and "Ada Made-up" in report
+
+
+def test_an_unknown_assignment_and_an_ambiguous_one_are_told_apart(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name in ("quiz_a", "quiz_b", "final"):
+        term.write(f"source/{name}/{name}.ipynb", "{}")
+    assert main(["history", "x"]) == main(["history", "quiz"]) == 1
+    assert capsys.readouterr().err.splitlines() == [
+        "abkit: No assignment is called 'x'. There are: final, quiz_a, quiz_b.",
+        "abkit: 'quiz' could mean quiz_a or quiz_b. Give the full name.",
+    ]

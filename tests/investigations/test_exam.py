@@ -15,7 +15,7 @@ import pytest
 from abkit.classroom.marking.desk import Desk, Place
 from abkit.classroom.marking.turn import Marker
 from abkit.classroom.releasing.kit import write_kit
-from abkit.classroom.releasing.numbers import numbers_fixed
+from abkit.classroom.releasing.numbers import numbers_stored
 from abkit.course import Course
 from abkit.exercises import load_keys, mark
 from abkit.exercises.samples import reference_answer
@@ -100,7 +100,7 @@ def test_an_exam_is_released_sat_and_graded(abkit, course, tmp_path):
     Path("roster.csv").write_text("id\neli")
     abkit("roster", "roster.csv")
     final = Course(course).assignment("final")
-    with Book(final.course) as book, numbers_fixed(final, book, redraw=False) as [note]:
+    with Book(final.course) as book, numbers_stored(final, book, redraw=False) as [note]:
         assert "may share a spare set: eli." in note
 
     # Right answers to the practice logs, which everyone can see, earn nothing under one's own ID.

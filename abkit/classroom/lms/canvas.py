@@ -32,7 +32,7 @@ def column(listed: ClassList, assignment: Assignment, wanted: str | None) -> int
     if len(found) != 1:
         titles = some([columns[index][0] for index in found or columns]) or "none"
         raise UserError(
-            f"No one column of {listed.path.name} is plainly {assignment.name}'s. Name the"
+            f"It is not clear which column of {listed.path.name} is {assignment.name}'s. Name the"
             f" assignment, and choose with --column. There are: {titles}."
         )
     return found[0]

@@ -38,7 +38,7 @@ def export_into(
     scale: bool = False,
     overwrite: bool = False,
 ) -> list[str]:
-    """Write the grades in the form of the LMS's file. Gives what to tell."""
+    """Write the grades in the form of the LMS's file. Gives the lines to print."""
     name = listed.path.name
     if listed.kind == "plain":
         raise UserError(f"{name} is neither a Canvas gradebook nor a Moodle worksheet.")

@@ -33,6 +33,7 @@ def _release(converter: Any, assignment: Assignment) -> None:
     from abkit.classroom.lateness import Policy
     from abkit.classroom.releasing.handout import write_handout
     from abkit.classroom.releasing.release import release
+    from abkit.classroom.wording import counted
     from abkit.grading.gradebook import Book
     from abkit.grading.runners import open_runner
 
@@ -44,7 +45,7 @@ def _release(converter: Any, assignment: Assignment) -> None:
         for name in assignment.held_back:
             converter.log.warning("%s was held back, as it may hold solutions.", name)
         if later := write_handout(assignment, book).left_out:
-            converter.log.info("The handout is without the later lessons %s.", ", ".join(later))
+            converter.log.info("The handout leaves out %s.", counted(len(later), "later lesson"))
     converter.log.info("Released %s.", assignment.name)
 
 

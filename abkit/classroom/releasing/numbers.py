@@ -18,7 +18,7 @@ from abkit.workbook.variants import entry_name
 
 
 @contextmanager
-def numbers_fixed(assignment: Assignment, book: Book, redraw: bool) -> Iterator[list[str]]:
+def numbers_stored(assignment: Assignment, book: Book, redraw: bool) -> Iterator[list[str]]:
     """Draw the private numbers that have not been released yet. A failure undoes that."""
     draws = [key.private for key in assignment.keys.values() if key.private]
     new = [draw for draw in draws if redraw or not draw.for_key.exists()]

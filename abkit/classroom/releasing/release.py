@@ -8,7 +8,7 @@ import nbformat
 import sqlalchemy as sa
 
 from abkit.classroom.releasing.blanks import blank_notebook
-from abkit.classroom.releasing.numbers import numbers_fixed
+from abkit.classroom.releasing.numbers import numbers_stored
 from abkit.classroom.releasing.proofs import prove_assignment
 from abkit.classroom.releasing.slips import check_masters
 from abkit.course import Assignment, Master
@@ -27,7 +27,7 @@ def release(
     check_masters(assignment)
     notebooks = {master.name: blank_notebook(master) for master in assignment.notebooks}
     files = released_files(assignment, notebooks)
-    with numbers_fixed(assignment, book, redraw) as notes:
+    with numbers_stored(assignment, book, redraw) as notes:
         notes += prove_assignment(assignment, files, runner)
     folder = assignment.course.root / "release" / assignment.name
     for name, content in files.items():
