@@ -45,7 +45,7 @@ def local_settings(ip: str, port: int | None, certificate: Path | None, browser:
 def hub_settings() -> Config:
     """For a service of JupyterHub, which gives the address and says who each person is."""
     if "JUPYTERHUB_SERVICE_NAME" not in os.environ:
-        raise UserError("--hub is for a service that JupyterHub starts. See manual/marking.md.")
+        raise UserError("--hub is for a service that JupyterHub starts. See manual/jupyterhub.md.")
     return Config({"ServerApp": {"jpserver_extensions": {"jupyterhub": True}}})
 
 

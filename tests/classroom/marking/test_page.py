@@ -316,7 +316,7 @@ def hub(graded, tmp_path, monkeypatch):
     monkeypatch.chdir(course := shutil.copytree(graded, tmp_path / "course"))
     ports, log = free_ports(4), tmp_path / "hub.log"
     places = {"python": sys.executable, "course": str(course), "code": str(term.MATERIALS)}
-    config = term.python_blocks("marking.md")[0] + ON_LOOPBACK.format(*ports, **places)
+    config = term.python_blocks("jupyterhub.md")[2] + ON_LOOPBACK.format(*ports, **places)
     term.write(tmp_path / "jupyterhub_config.py", config)
     with log.open("w") as file:
         process = psutil.Popen([need("jupyterhub")], cwd=tmp_path, stdout=file, stderr=file)

@@ -80,7 +80,7 @@ def hub(tmp_path):
     launcher.write_text(f"#!{python}\nfrom jupyterhub.singleuser import main\nmain()\n")
     launcher.chmod(0o755)
 
-    settings, shared = term.python_blocks("jupyterhub.md")
+    settings, shared, _ = term.python_blocks("jupyterhub.md")
     ports = free_ports(3)
     url = f"http://hub.localhost:{ports[0]}"  # Chromium takes any such name to be loopback
     places = {"/opt/abkit/instructor": sys.prefix, "/opt/abkit/student": tmp_path / "student"}
