@@ -85,7 +85,7 @@ def _save_frames(frames: Frames, view: object, folder: Path) -> None:
 
 def as_webp(image: Image.Image) -> bytes:
     """The same pixels, in half the size of a PNG or less."""
-    image.save(content := io.BytesIO(), "webp", lossless=True, method=2, quality=25)
+    image.save(content := io.BytesIO(), "webp", lossless=True, method=1, quality=25)
     return content.getvalue()
 
 

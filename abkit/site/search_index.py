@@ -18,6 +18,8 @@ from sphinx.application import Sphinx
 TIERS = {"reference": 1, "manual": 2}
 _SECTIONS = (nodes.section, addnodes.desc)
 _WORDLESS = (nodes.system_message, addnodes.toctree, nodes.image, nodes.comment)
+_SYMBOLS = {command: sign for command, sign in latex_symbols.items() if sign.isalpha()}
+_SYMBOLS |= {r"\times": "×", r"\pm": "±", r"\approx": "≈", r"\text": ""}
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -65,10 +67,9 @@ def _read_page(app: Sphinx, page: nodes.document) -> None:
 
 
 def _plain(tex: str) -> str:
-    """A short formula, near enough for an excerpt."""
-    if re.search(r"\\(sqrt|[dt]?frac|sum|bar|hat)\b", tex):  # without these it would be untrue
-        return "…"
-    return re.sub(r"\\[a-zA-Z]+|[\\{}]", lambda found: latex_symbols.get(found[0], ""), tex)
+    """A short formula as text. One that would be untrue without its typesetting is left out."""
+    text = re.sub(r"\\[a-zA-Z]+", lambda command: _SYMBOLS.get(command[0], command[0]), tex)
+    return "…" if re.search(r"\\[a-zA-Z]", text) else re.sub(r"\\[,;!]|[\\{}]", "", text)
 
 
 def _write_index(app: Sphinx, error: Exception | None) -> None:

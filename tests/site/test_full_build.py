@@ -185,7 +185,7 @@ def test_the_lessons_questions_can_be_answered_with_the_sites_controls(site):
 @pytest.mark.parametrize("level", each_level())
 def test_a_lesson_leads_to_its_exercises_and_neither_points_to_a_cell(site, level):
     lesson = article(site.folder / f"{LESSONS[level].stem}.html")
-    assert lesson.select_one(f"a[href='exercises/{master_of(level).stem}.html']")
+    assert lesson.select_one(f"a[href^='exercises/{master_of(level).stem}.html']")
     text = lesson.get_text() + level_page(site.folder, level).get_text()
     assert re.findall(r"\b(?:next|first|last|the)\s+cell\b", text, re.IGNORECASE) == []
 

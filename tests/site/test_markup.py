@@ -63,6 +63,7 @@ def test_a_lesson_does_not_tell_a_reader_to_run_cells():
     assert lesson_words(text) == "The next block of code plots it. Each cell has 5 users."
 
 
-def test_an_excerpt_never_shows_a_formula_without_its_root_or_fraction():
+def test_an_excerpt_never_shows_a_formula_with_a_symbol_missing():
     assert _plain(r"1 + (m-1)\rho") == "1 + (m-1)ρ"
-    assert _plain(r"s/\sqrt{n}") == _plain(r"\frac{1}{w}") == "…"
+    assert _plain(r"s/\sqrt{n}") == _plain(r"\lvert z \rvert") == _plain(r"\hat p") == "…"
+    assert _plain(r"\delta \pm 2\,\text{SE}") == "δ ± 2SE"

@@ -363,7 +363,11 @@ UNEVEN_SPLIT = Exercise(
                     "scaling the even split's total by 1 / (4w(1 − w))",
                     lambda g: 2 * size_by("unpooled", g) / (4 * variance(g.share_b)),
                 ),
-                Method("pooling the rates", lambda g: _total_by("pooled", g)),
+                Method(
+                    "pooling the rates. If you did not pool them, check that each variance is"
+                    " divided by its own arm's share: the other way round gives nearly this too",
+                    lambda g: _total_by("pooled", g),
+                ),
                 Method("pooling the rates under H₀ alone", lambda g: _total_by("score", g)),
             ],
             mistakes=[
