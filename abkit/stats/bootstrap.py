@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from . import _checks as check
 from . import _metrics
@@ -14,6 +15,7 @@ from .results import MetricComparison
 
 _BLOCK = 50_000  # weights held at once, unless one resample has more
 _MOST_UNDEFINED = 0.01
+_FEWEST_CLUSTERS = 5
 
 
 def _weights(units: int, items: int, resamples: int, seed: int) -> Iterator[NDArray[np.intp]]:
@@ -35,6 +37,17 @@ def _scorer(metric: Any, labels: Any, predictions: Any, name: str, k: Any) -> _m
     return _metrics.NAMED[metric](labels, predictions, name)
 
 
+def _widened(tail: float, clusters: int) -> float:
+    """The percentile that leaves out a true `tail`. Resampling G clusters understates their
+    variance by (G − 1) / G, and does not allow, as t does, for that variance being estimated."""
+    return ndtr(stdtrit(clusters - 1, tail) * (clusters / (clusters - 1)) ** 0.5)
+
+
+def _true_tail(percentile: float, clusters: int) -> float:
+    """The inverse of `_widened`."""
+    return stdtr(clusters - 1, ndtri(percentile) * ((clusters - 1) / clusters) ** 0.5)
+
+
 def paired_bootstrap(
     labels: ArrayLike,
     a: ArrayLike,
@@ -51,7 +64,9 @@ def paired_bootstrap(
 
     Each resample draws n of the n items with replacement, and scores both models on them. The
     interval is the middle 1 − α of the resampled lifts, and the p-value is twice the share of them
-    on the far side of 0. With `clusters`, an ID for each item, whole clusters are drawn.
+    on the far side of 0. With `clusters`, an ID for each item, whole clusters are drawn, and
+    the percentiles move outwards to allow for their number, as in a t interval. Fewer than five
+    clusters are refused.
 
     - "auc" and "average_precision" take labels of 0 or 1, and scores.
     - "brier" and "log_loss" take labels of 0 or 1, and probabilities. Lower is better.
@@ -60,9 +75,9 @@ def paired_bootstrap(
     - "ndcg" takes tables with a row for each query, and `k`, as `ndcg` does.
     - A function, such as one of scikit-learn's, is called as `metric(labels, predictions)`.
 
-    The interval is a little too narrow with 30 positives, or 30 clusters, and much too narrow with
-    under 10. Resamples on which the metric is undefined are left out, and if they are over 1% of
-    all, that is an error.
+    The interval is a little too narrow with 30 positives, and much too narrow with under 10.
+    Resamples on which the metric is undefined are left out, and if they are over 1% of all, that is
+    an error.
 
     The method is that of `scipy.stats.bootstrap(paired=True, method="percentile")`.
 
@@ -84,6 +99,11 @@ def paired_bootstrap(
     if clusters is not None:
         codes = check.cluster_codes("clusters", clusters, labels=labels)
         units = int(codes.max()) + 1
+        check.require(
+            units >= _FEWEST_CLUSTERS, f"clusters must hold {_FEWEST_CLUSTERS} or more IDs"
+        )
+        tail = _widened(tail, units)
+        check.require((draws + 1) * tail >= 1, f"resamples must be at least {1 / tail:.0f} here")
         score_a, score_b = _metrics.by_cluster(score_a, codes), _metrics.by_cluster(score_b, codes)
     blocks = _weights(units, items, draws, int(check.count("seed", seed)))
     lifts = np.concatenate([difference(score_a(weights), score_b(weights)) for weights in blocks])
@@ -93,6 +113,7 @@ def paired_bootstrap(
 
     lift, se = difference(value_a, value_b), lifts.std(ddof=1)
     beyond = min(np.sum(lifts <= 0), np.sum(lifts >= 0))
-    pvalue = min(1.0, 2 * (beyond + 1) / (len(lifts) + 1))
+    share = min(0.5, (beyond + 1) / (len(lifts) + 1))
+    pvalue = 2 * (share if clusters is None else _true_tail(share, units))
     low, high = np.quantile(lifts, [tail, 1 - tail])
     return MetricComparison(lift, low, high, se, divide(lift, se), pvalue, value_a, value_b)

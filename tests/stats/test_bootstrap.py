@@ -80,7 +80,22 @@ def test_copies_of_an_item_add_nothing_when_they_are_one_cluster():
     sample = scored(np.random.default_rng(4), 200)
     copied = (column.repeat(5) for column in sample)
     clustered = stats.paired_bootstrap(*copied, metric="auc", clusters=np.arange(200).repeat(5))
-    assert vars(clustered) == approx(vars(stats.paired_bootstrap(*sample, metric="auc")))
+    single = stats.paired_bootstrap(*sample, metric="auc")
+    assert (clustered.estimate, clustered.se) == approx((single.estimate, single.se))
+    assert (clustered.low, clustered.high) == approx((single.low, single.high), abs=single.se / 10)
+
+
+def test_few_clusters_keep_their_coverage():
+    rng, ids, labels = np.random.default_rng(6), np.arange(6).repeat(10), np.zeros(60)
+    results = [
+        stats.paired_bootstrap(labels, *forecasts, metric="brier", clusters=ids)
+        for forecasts in rng.uniform(0.2, 0.8, (600, 2, 6)).repeat(10, axis=2)
+    ]
+    covered = np.array([r.low < 0 < r.high for r in results])
+    assert covered.mean() == approx(0.94, abs=0.03)  # plain percentiles cover about 85%
+    assert np.mean(covered == [r.pvalue > 0.05 for r in results]) > 0.97
+    with pytest.raises(ValueError, match="5 or more"):
+        stats.paired_bootstrap(labels, labels, labels, metric="brier", clusters=ids % 4)
 
 
 def test_memory_does_not_grow_with_the_resamples():
