@@ -7,6 +7,7 @@ from abkit.grading.worker.shell import is_plain_python
 
 IPYTHON = ["%time f()", "a = !ls", "a, b = %sx ls", "a=\\\n  !ls", "if a:\n  !ls", "np.mean?"]
 IPYTHON += ["?len", "np.*mean*??", ">>> a = 1", "  a = 1", ",f a", "In [1]: a = 1", "%%time"]
+IPYTHON += ["a = '''\n  \n'''"]
 PYTHON = ["print(f'{a:.1%}')", "a = b != c", "a = 7 % 2", "print('why?')", "a = 1"]
 
 

@@ -16,9 +16,11 @@ from traitlets.config import Config
 from abkit.grading.worker.outputs import Outputs
 from abkit.workbook.values import Raised
 
-# Whatever might be a magic, a command, a question, a pasted prompt or an indented cell.
+# Whatever might be a magic, a command, a question, a pasted prompt or an indented cell. IPython
+# also empties a line of spaces, even inside a string.
 _IPYTHON = re.compile(
-    r"\A\s|^\s*([%?!,;/]|>>>|\.\.\.|In \[|\[\w+\] In)|=[\s\\]*[%!]|\?\s*(#.*)?$", re.MULTILINE
+    r"\A\s|^\s*([%?!,;/]|>>>|\.\.\.|In \[|\[\w+\] In)|=[\s\\]*[%!]|\?\s*(#.*)?$|^[ \t]+$",
+    re.MULTILINE,
 )
 _ASSIGNS = re.compile(r"\w+ = ")
 
