@@ -62,7 +62,8 @@ def write_feedback(assignment: Assignment, book: Book, entries: Iterable[Entry])
     first_line = assignment.cells[0].source.partition("\n")[0]
     title = first_line.removeprefix("# ") if first_line.startswith("# ") else assignment.name
     keys = key_digest(assignment.course.root, {c.exercise for c in assignment.cells if c.role})
-    common = repr([__version__, assignment.version, keys, deadlines.zone])
+    pictures = [cell.attachments for cell in assignment.cells]  # no part of the version
+    common = digest(repr([__version__, assignment.version, pictures, keys, deadlines.zone]))
     explanations = Explanations(assignment, book)
     for entry in entries:
         graded = assignment.folder("autograded", entry.student)

@@ -2,9 +2,11 @@
 
 import shutil
 import subprocess
+from base64 import b64encode
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
@@ -75,6 +77,17 @@ def test_the_penalty_is_taken_once_from_the_final_score(abkit, graded):
     assert "nothing" in abkit("late", "quiz", "cy", "--handed-in", "2027-02-02 09:00", status=1)
     edit("abkit.toml", "= 25", "= 250")
     assert "100 percent" in abkit("report", status=1)
+
+
+def test_feedback_shows_a_picture_that_was_replaced_in_the_master(abkit, graded):
+    master = nbformat.read("source/quiz/quiz.ipynb", 4)
+    prompt = next(cell for cell in master.cells if cell.metadata.nbgrader.grade_id == "ex-6-1")
+    prompt.source += "\n\n![The rates](attachment:image.gif)"
+    for picture in (b64encode(b"GIF89a first").decode(), b64encode(b"GIF89a second").decode()):
+        prompt.attachments = {"image.gif": {"image/gif": picture}}
+        nbformat.write(master, "source/quiz/quiz.ipynb")
+        abkit("grade")
+        assert picture in Path("feedback/bo/quiz/quiz.html").read_text("utf-8")
 
 
 def test_nbgraders_own_due_dates_and_extensions_count(graded):
