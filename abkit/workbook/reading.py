@@ -43,9 +43,11 @@ def collect_function(
     field: Field, namespace: Mapping[str, Any], hidden: Sequence[Arguments]
 ) -> PartAnswer:
     """What a function gives on its worked example, and on any hidden cases."""
-    if unusable := _unusable(field.name, namespace):
-        return unusable
-    function = namespace[field.name]
+    return _unusable(field.name, namespace) or try_function(field, namespace[field.name], hidden)
+
+
+def try_function(field: Field, function: object, hidden: Sequence[Arguments]) -> PartAnswer:
+    """The same, for a function in hand, whatever cells have run since it was defined."""
     if not callable(function):
         return Value("not a function")
     cases = [example_arguments(field.example), *hidden]

@@ -18,7 +18,7 @@ from abkit import workbook
 from abkit.workbook import kit
 from abkit.workbook.answer import Answer
 from abkit.workbook.forms import Field, Form
-from abkit.workbook.reading import collect_function, collect_values
+from abkit.workbook.reading import collect_function, collect_values, try_function
 from abkit.workbook.values import to_plain
 
 
@@ -73,11 +73,7 @@ class TryExample:
     def __call__(self, namespace: dict[str, Any]) -> Any:
         variables = {name: _kept(name, value) for name, value in list(namespace.items())}
         _at_example[self.place] = self.field, variables, np.geterr()
-        return _tried(self.field, namespace, [])
-
-
-def _tried(field: Field, namespace: dict[str, Any], cases: list[Any]) -> Any:
-    return Answer({field.name: collect_function(field, namespace, cases)}).to_json()
+        return Answer({self.field.name: collect_function(self.field, namespace, ())}).to_json()
 
 
 def _kept(name: str, value: Any) -> Any:
@@ -107,7 +103,8 @@ class TryHidden:
             del namespace[name]
         namespace.update(variables)
         np.seterr(**on_errors)
-        return _tried(field, namespace, pickle.loads(self.cases))
+        results = try_function(field, variables[field.name], pickle.loads(self.cases))
+        return Answer({field.name: results}).to_json()
 
 
 @dataclass(frozen=True)
