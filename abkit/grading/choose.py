@@ -31,14 +31,15 @@ def choose(evidence: Evidence) -> tuple[Verdict, Review | None]:
     counted = checked if as_checked or (seen.holds(values) and not answer.holds(values)) else fresh
 
     # A person decides if another answer would earn more, or if marks were lost where runs differ.
-    last = fresh if evidence.last == answer else mark(key, evidence.last)
-    others = {CHANGED_FOR_WORSE: checked, UNCHANGED_BUT_BETTER: fresh, SECOND_TRY: last}
+    tries = (mark(key, below.fresh) for below in evidence.second_tries)
+    second = max(tries, key=lambda verdict: verdict.credit, default=fresh)
+    others = {CHANGED_FOR_WORSE: checked, UNCHANGED_BUT_BETTER: fresh, SECOND_TRY: second}
     better = (reason for reason, other in others.items() if other.credit > counted.credit)
     reason = next(better, "") or _difference(evidence, counted, as_checked=as_checked)
     if not reason:
         return counted, None
     as_saved = _as_saved(checked, saved) if saved else None
-    return counted, Review(reason, fresh, as_saved, None if last == fresh else last)
+    return counted, Review(reason, fresh, as_saved, None if second == fresh else second)
 
 
 def _difference(evidence: Evidence, verdict: Verdict, *, as_checked: bool) -> str:
@@ -52,9 +53,12 @@ def _difference(evidence: Evidence, verdict: Verdict, *, as_checked: bool) -> st
             return f"`{part.name}` passed its worked example for the student, but not here."
         if saved and evidence.ran_other_code(saved):
             return f"`{part.name}`, or code that it uses, is not as it was at its last check."
-    if not lost or (as_checked and not worked):
+    if not lost:
         return ""
-    if error := evidence.unseen_error(anywhere_above=bool(worked)):
+    errors = [below.unseen_error() for below in evidence.second_tries]
+    if worked or not as_checked:
+        errors.insert(0, evidence.unseen_error(anywhere_above=bool(worked)))
+    if error := next(filter(None, errors), None):
         said = str(error).rstrip(".")
         return f"The grader met an error that the saved notebook does not show: {said}."
     if not saved and evidence.out_of_order():

@@ -16,17 +16,23 @@ from abkit.workbook.values import Raised
 class Evidence:
     """About one exercise.
 
-    `fresh` is the answer at its check, with any part that is given only below it. `last` is the
-    answer after the student's last work on it, so it may hold a second try.
+    `fresh` is the answer at its check, with any part that is given only below it. For a second
+    try, it is the answer after the cell `at`.
     """
 
-    def __init__(self, key: Exercise, notebook: Notebook, run: Run) -> None:
+    def __init__(self, key: Exercise, notebook: Notebook, run: Run, at: int | None = None) -> None:
         self.key, self.notebook, self.run = key, notebook, run
         self.saved = notebook.saved_answers.get(key.id)
         answers, self._check = run.answers[key.id], notebook.checks[key.id]
-        self.last = answers[max(answers)]
-        self.fresh = answers[self._check].filled_from(self.last)
-        self._end = self._check if self.fresh == answers[self._check] else max(answers)
+        first, last = (self._check, max(answers)) if at is None else (at, at)
+        self.fresh = answers[first].filled_from(answers[last])
+        self._end = first if self.fresh == answers[first] else last
+
+    @cached_property
+    def second_tries(self) -> list["Evidence"]:
+        """The same, about each answer that was read below the check."""
+        below = (at for at in self.run.answers[self.key.id] if at > self._check)
+        return [Evidence(self.key, self.notebook, self.run, at) for at in below]
 
     @cached_property
     def _behind(self) -> dict[int, Restored]:

@@ -1,11 +1,12 @@
 """Grade one submission, recording nothing: restore, run, choose, mark."""
 
+import threading
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from abkit.course import Assignment
-from abkit.exercises import Exercise
+from abkit.exercises import Exercise, mark
 from abkit.exercises.cells import Cell
 from abkit.exercises.marking import CARRIED
 from abkit.grading.asserts import mark_test, run_tests
@@ -37,7 +38,9 @@ class Grader:
         self._workspace = Workspace(assignment, runner, limits, jobs)
         modules = (code for name, code in self._workspace.files.items() if name.suffix == ".py")
         self._helpers = b"".join(modules).decode("latin-1")
-        self._unsound: list[Cell] = []
+        self._version, self._unsound = assignment.version, list[Cell]()
+        # A key may use state that threads share, as with `np.random.seed`.
+        self._marking = threading.Lock()
 
     def find_unsound_tests(self) -> None:
         """A test that the master itself fails, as for want of a package, costs no mark unasked."""
@@ -51,7 +54,7 @@ class Grader:
     def grade(self, submission: Submission) -> tuple[Result, dict[Path, bytes]]:
         """The result, and the files that belong in `autograded/`."""
         found = identify(self.assignment, submission)
-        result = Result(submission.fingerprint, self.assignment.version, repairs=found.repairs)
+        result = Result(submission.fingerprint, self._version, repairs=found.repairs)
         done, own_files = [], self._workspace.own_files(submission)
         for path, restored in found.notebooks:
             notebook, master, runs = gather_prose(restored, own_files), restored.master, []
@@ -60,7 +63,8 @@ class Grader:
             if master.keys or not has_tests:
                 with self._workspace.session(submission, path) as session:
                     runs.append(run_exercises(session, notebook))
-                _add_verdicts(result, notebook, runs[-1], submission.student)
+                with self._marking:
+                    _add_verdicts(result, notebook, runs[-1], submission.student)
             if has_tests:
                 with self._workspace.session(submission, path) as session:
                     runs.append(run_tests(session, notebook))
@@ -90,10 +94,10 @@ def _add_verdicts(result: Result, notebook: Notebook, run: Run, student: str) ->
     for cell in notebook.master.cells:
         if cell.role == "check":
             key = notebook.master.keys[cell.exercise]
-            verdict, review = choose(Evidence(key, notebook, run))
+            verdict, review = choose(evidence := Evidence(key, notebook, run))
             review = review or _on_other_numbers(key, verdict, student)
             result.verdicts[key.id] = verdict
-            if review := review or _on_an_uncharged_slip(key, verdict, run):
+            if review := review or _on_an_uncharged_slip(evidence, result.verdicts):
                 result.reviews[cell.id] = review
 
 
@@ -107,17 +111,17 @@ def _on_other_numbers(key: Exercise, verdict: Verdict, student: str) -> Review |
     return None
 
 
-def _on_an_uncharged_slip(key: Exercise, verdict: Verdict, run: Run) -> Review | None:
-    """A slip is carried forward as it was charged earlier. One made in between was not."""
+def _on_an_uncharged_slip(evidence: Evidence, verdicts: dict[str, Verdict]) -> Review | None:
+    """A slip is carried forward because it was charged earlier. One made in between was not."""
+    verdict = verdicts[evidence.key.id]
     if all(part.message != CARRIED for part in verdict.parts):
         return None
-    here = run.answers[key.id][max(run.answers[key.id])]
-    for earlier in (earlier for earlier in key.chain[:-1] if earlier.id in run.answers):
-        marked = run.answers[earlier.id].values()
-        for name in sorted(earlier.names & here.parts.keys()):
-            if all(answer[name] != here[name] for answer in marked):
-                reason = f"It builds on `{name}`, which was given another value after {earlier.id}."
-                return Review(reason, verdict)
+    for earlier in (earlier for earlier in evidence.key.chain[:-1] if earlier.id in verdicts):
+        as_carried = mark(earlier, evidence.fresh)
+        for then, now in zip(verdicts[earlier.id].parts, as_carried.parts, strict=True):
+            if (then.status, now.status) == ("right", "wrong"):
+                said = f"It builds on `{now.name}`, which was given a new value after {earlier.id}."
+                return Review(said, verdict)
     return None
 
 

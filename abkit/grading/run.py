@@ -10,6 +10,8 @@ from abkit.workbook.answer import Answer, Borrowed, Crashed, PartAnswer, Results
 from abkit.workbook.dataflow import binds
 from abkit.workbook.values import Raised
 
+MOST_TRIES_BELOW = 5
+
 
 @dataclass(frozen=True)
 class Run:
@@ -48,11 +50,12 @@ def run_exercises(session: Session, notebook: Notebook) -> Run:
 
 
 def _where_to_read(notebook: Notebook, key: Exercise) -> list[int]:
-    """At the last check, and again after the last cell below it where the student sets a part."""
+    """At the last check, and again after the last cells below it where the student sets a part."""
     check = notebook.checks[key.id]
     below = ((i, cell) for i, cell in notebook.code.items() if i > check and cell.is_work)
     own = ((i, cell.source) for i, cell in below if cell.may_be_for(key.id))
-    return [check, *[i for i, code in own if any(binds(code, p.name) for p in key.parts)][-1:]]
+    tries = [i for i, code in own if any(binds(code, name) for name in key.names)]
+    return [check, *tries[-MOST_TRIES_BELOW:]]
 
 
 def _results(reports: dict[Place, Report], place: Place) -> PartAnswer:

@@ -189,6 +189,29 @@ OTHERS = {
         "2.1",
         0.75,
     ),
+    "a second try below the check, and its name used again further down": (
+        lambda s: (
+            s.answer(ANSWER, WORK + " ** 2").check("2.1").add(CHECK, SE),
+            s.add("ex-2-9", "pooled_se = 7"),
+        ),
+        "2.1",
+        None,
+    ),
+    "a second try below the check, with their own package": (
+        lambda s: s.answer(ANSWER, WORK + " ** 2").check("2.1").add(CHECK, f"import theirs\n{SE}"),
+        "2.1",
+        None,
+    ),
+    "a second try below the check, with an error that they saw": (
+        lambda s: s.answer(ANSWER, WORK + " ** 2").check("2.1").add(CHECK, f"1 / 0\n{SE}"),
+        "2.1",
+        0.75,
+    ),
+    "a right function, and an unfinished rewrite of it further down": (
+        lambda s: (s.answer(FUNCTION).add("ex-2-9", "def two_proportion_z(x_a, n_a, x_b, n_b):"),),
+        "2.3",
+        1,
+    ),
     "a function mended below its check": (
         lambda s: s.answer(FUNCTION, WRONG_FUNCTION).add("ex-2-3-check", s.solutions[FUNCTION]),
         "2.3",
@@ -208,6 +231,22 @@ OTHERS = {
         ),
         "2.2",
         None,
+    ),
+    "an earlier exercise's right value, overwritten in a cell below its check": (
+        lambda s: (
+            s.answer(ANSWER).check("2.1").add(CHECK, "pooled_se = 0.01"),
+            s.answer("ex-2-2-answer").check("2.2"),
+        ),
+        "2.2",
+        None,
+    ),
+    "an earlier exercise's slip, and a right value of it rounded in the next": (
+        lambda s: (
+            s.answer(ANSWER, "{}\nrate_b = 0.065").check("2.1"),
+            s.answer("ex-2-2-answer", "pooled_se = 0.003542\n{}").check("2.2"),
+        ),
+        "2.2",
+        1,
     ),
     "an earlier exercise's slip, carried forward": (
         lambda s: s.answer(ANSWER, "{}\npooled_se = 0.01").answer("ex-2-2-answer").check("2.2"),
