@@ -5,17 +5,20 @@ import pickle
 import queue
 import sys
 import tempfile
+import threading
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL
 from typing import Any
+from weakref import WeakSet
 
 import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
+from abkit.errors import UserError
 from abkit.grading.process import Died, clean_environment
 from abkit.grading.worker.outputs import Outputs
 from abkit.grading.worker.steps import RunCell, Step
@@ -40,16 +43,27 @@ class KernelRunner:
         self._folder = tempfile.TemporaryDirectory(prefix="abkit-", ignore_cleanup_errors=True)
         self.scratch = Path(self._folder.name)
         (self.scratch / READ_ONLY).mkdir()
+        self._kernels, self._closed, self._lock = WeakSet[KernelProcess](), False, threading.Lock()
 
     def preload(self, modules: Sequence[str], numbers: Path | None = None) -> None:
         """Kernels share nothing, so each imports its own."""
 
     def start(self, folder: Path, limits: Limits) -> "KernelProcess":
         """A fresh kernel."""
-        return KernelProcess(folder, limits)
+        kernel = KernelProcess(folder, limits)
+        with self._lock:
+            if not self._closed:
+                self._kernels.add(kernel)
+                return kernel
+        kernel.close()
+        raise UserError("Grading has stopped.")
 
     def close(self) -> None:
-        """Remove the scratch folder."""
+        """Kill whatever is still running, as after Ctrl-C, and remove the scratch folder."""
+        with self._lock:
+            self._closed = True
+            for kernel in self._kernels:
+                kernel.kill()
         self._folder.cleanup()
 
 
@@ -116,11 +130,15 @@ class KernelProcess:
             return [self._root, *self._root.children(recursive=True)]
         return []
 
-    def close(self) -> None:
+    def kill(self) -> None:
         """Kill the kernel and its descendants."""
-        for process in self.family()[1:]:
+        for process in self.family():
             with suppress(psutil.Error):
                 process.kill()
+
+    def close(self) -> None:
+        """Kill it, and let go of its channels."""
+        self.kill()
         self._client.stop_channels()
         self._manager.shutdown_kernel(now=True)
 

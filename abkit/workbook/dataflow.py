@@ -4,6 +4,7 @@ import ast
 import hashlib
 import re
 import sys
+import threading
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,8 @@ _CHANGING_CALL = re.compile(
     "append|extend|insert|pop|remove|clear|sort|reverse|update|add|discard|setdefault|fill|fit|seed"
 )
 _SEEMS_TO_SET = re.compile(r"^ *(?:def +(\w+)|([\w, ]{1,200}?) *=(?!=))", re.MULTILINE)
+# Python 3.11.7's `ast.parse` can raise a SystemError when two threads are in it.
+_PARSING = threading.Lock()
 
 
 @dataclass
@@ -95,7 +98,8 @@ def parse_cell(source: str) -> ast.Module | None:
 
 def _parse(source: str) -> ast.Module | None:
     try:
-        return ast.parse(source, "<cell>")
+        with _PARSING:
+            return ast.parse(source, "<cell>")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
