@@ -84,7 +84,7 @@ class Exam:
         """`examples` has each exercise's worked example, which no student is given."""
         count = len(self.exercises)
         title = f"""\
-# {self.name}
+# Exam: {self.name}
 
 This exam has {count} investigation{"s" * (count > 1)}. Allow about {self.minutes} minutes. Each \
 earns up to {POINTS} points for its five answers, and {MEMO_POINTS} for its memo.
@@ -100,8 +100,7 @@ answers have the right form. It does not say whether they are right."""
         ]
         for n, (exercise, difficulty) in enumerate(self.exercises.items(), 1):
             example = examples[exercise]
-            cells += exercise_cells(
-                exercise, f"Investigation {n}", str(n), difficulty, example, POINTS
-            )
+            heading = f"{'An' if difficulty == 'easy' else 'A'} {difficulty} investigation"
+            cells += exercise_cells(exercise, heading, str(n), difficulty, example, POINTS)
             cells += memo_cells(exercise)
         return new_notebook(cells=cells)
