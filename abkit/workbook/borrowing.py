@@ -14,7 +14,7 @@ UNWATCHED = "the watch was switched off"
 
 def may_use_keys(source: str) -> bool:
     """A quick test, for whether `uses_keys` could be true."""
-    return sys.modules.get("abkit.exercises") is not None or bool(_IMPORTS_KEYS.search(source))
+    return sys.modules.get("abkit.exercises") is not None or "abkit" in source
 
 
 def uses_keys(source: str, namespace: Mapping[str, Any]) -> bool:

@@ -22,12 +22,13 @@ _IPYTHON = re.compile(
     r"\A\s|^\s*([%?!,;/]|>>>|\.\.\.|In \[|\[\w+\] In)|=[\s\\]*[%!]|\?\s*(#.*)?$|^[ \t]+$",
     re.MULTILINE,
 )
-_ASSIGNS = re.compile(r"\w+ = ")
+_ASSIGNS_OR_CALLS = re.compile(r"[\w.]+( = |\()")
 
 
 def is_plain_python(source: str) -> bool:
     """Whether it surely has none of IPython's syntax. One line may be a magic without its sign."""
-    return bool("\n" in source.strip() or _ASSIGNS.match(source)) and not _IPYTHON.search(source)
+    is_code = "\n" in source.strip() or _ASSIGNS_OR_CALLS.match(source)
+    return bool(is_code) and not _IPYTHON.search(source)
 
 
 class Shell(InteractiveShell):
