@@ -173,7 +173,7 @@ class ForkedProcess:
             return True
         if not ready:
             return False
-        chunk = self._channel.recv(2**20)
+        chunk = self._channel.recv(65536)
         self._unread += chunk
         if not chunk or len(self._unread) > MOST_REPORT_BYTES:
             raise Died

@@ -4,7 +4,7 @@ import base64
 import re
 import secrets
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -61,7 +61,8 @@ def _renderer() -> Callable[[str], str]:
     rule = {"allow_space": False, "allow_digits": False}
     markdown.use(dollarmath_plugin, renderer=_math, allow_labels=False, double_inline=True, **rule)
     cleaner = nh3.Cleaner(tags=set(SAFE_TAGS.split()), attributes={"*": SAFE_ATTRIBUTES})
-    return lambda text: cleaner.clean(markdown.render(text))
+    # An answer is shown in the graded notebook, and again in its feedback.
+    return lru_cache(1024)(lambda text: cleaner.clean(markdown.render(text)))
 
 
 def _math(tex: str, options: dict[str, Any]) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 from urllib.parse import quote
 
@@ -26,6 +27,7 @@ class Stop(Exception):
         return [str(self)]
 
 
+@lru_cache(1024)
 def message_html(text: str) -> str:
     """Text made safe for a page, with `backticks` as code."""
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
