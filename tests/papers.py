@@ -15,7 +15,7 @@ from abkit.materials import MATERIALS
 @cache
 def packaged(level):
     assignment = Course(MATERIALS).assignment(str(level))
-    return assignment, json.loads(json.dumps(blank_notebook(assignment.notebooks[0])))
+    return assignment, json.loads(json.dumps(blank_notebook(assignment.masters[0])))
 
 
 def code(source, ran=None):
@@ -75,7 +75,7 @@ class Paper:
     def hand_in(self, root, student, name=None):
         folder = Path(root, "submitted", student, self.assignment.name)
         folder.mkdir(parents=True, exist_ok=True)
-        path = folder / (name or self.assignment.master.name)
+        path = folder / (name or self.assignment.master_path.name)
         path.write_bytes(self.bytes())
         return path
 

@@ -165,7 +165,7 @@ def _file(
     if filer.file(owner, unpacked, receipt, insist=by_hand) in ("new", "resubmitted"):
         if not notebooks:
             done.notes.append((owner, f"no notebook, only {some([o.name.name for o in origins])}"))
-        elif len(notebooks) != len(filer.assignment.notebooks):
+        elif len(notebooks) != len(filer.assignment.masters):
             done.notes.append((owner, f"its notebooks are: {some(notebooks)}"))
         if receipt.late:
             done.notes.append((owner, "the LMS says that it is late"))

@@ -21,8 +21,8 @@ from abkit.files import write_whole
 from abkit.grading.gradebook import Book, Entry
 from abkit.grading.pictures import Pictures
 from abkit.grading.result import digest
-from abkit.grading.safe_html import data_url, markdown_html
-from abkit.grading.submission import RECEIPTS
+from abkit.grading.safe_html import data_url, markdown_html, picture_in
+from abkit.grading.submission import SECRET_FILE, TIMESTAMP_FILE
 from abkit.workbook.panel import part_line
 from abkit.workbook.verdict import earns
 
@@ -53,7 +53,7 @@ class Question:
 
 def feedback_page(assignment: Assignment, student: str) -> Path:
     """Where nbgrader's `release_feedback` looks for a student's first page."""
-    return assignment.folder("feedback", student) / f"{assignment.notebooks[0].name}.html"
+    return assignment.folder("feedback", student) / f"{assignment.masters[0].name}.html"
 
 
 def write_feedback(assignment: Assignment, book: Book, entries: Iterable[Entry]) -> None:
@@ -70,7 +70,7 @@ def write_feedback(assignment: Assignment, book: Book, entries: Iterable[Entry])
         lateness = deadlines.lateness(entry.student, entry.timestamp)
         folder = assignment.folder("feedback", entry.student)
         # nbgrader hands back a page for each notebook.
-        paths = [folder / f"{master.name}.html" for master in assignment.notebooks]
+        paths = [folder / f"{master.name}.html" for master in assignment.masters]
         criteria = {c.id: explanations.of(entry, c) for c in assignment.cells if c.by_person}
         stamp = f"<!-- {digest(common, repr([entry, lateness, criteria]))} -->\n".encode()
         _write_receipts(graded, folder)
@@ -85,7 +85,7 @@ def write_feedback(assignment: Assignment, book: Book, entries: Iterable[Entry])
             entry=entry,
             sections=sections(),
             remarks=[text for cell, text in entry.comments.items() if cell not in shown],
-            markdown=partial(markdown_html, address=partial(_picture, graded)),
+            markdown=partial(markdown_html, address=partial(picture_in, graded)),
             explain=lambda cell, criteria=criteria: criteria[cell.id],
             criterion_html=criterion_html,
             earns=earns,
@@ -100,20 +100,15 @@ def write_feedback(assignment: Assignment, book: Book, entries: Iterable[Entry])
             write_whole(path, page + stamp)
 
 
-def _picture(graded: Path, path: str) -> str | None:
-    return data_url(path, content) if (content := _read(graded / path)) else None
-
-
 def _write_receipts(graded: Path, folder: Path) -> None:
     """Without both files beside every page, `release_feedback` stops for the whole class.
 
     Work that did not come through the exchange gets no time, and a secret that nobody holds.
     """
-    timestamp, secret = RECEIPTS
-    write_whole(folder / timestamp, _read(graded / timestamp))
+    write_whole(folder / TIMESTAMP_FILE, _read(graded / TIMESTAMP_FILE))
     # nbgrader reads it as text, and a student can put anything there.
-    held = (_read(graded / secret) or _read(folder / secret)).decode("ascii", "ignore")
-    write_whole(folder / secret, (held or secrets.token_hex(64)).encode())
+    held = (_read(graded / SECRET_FILE) or _read(folder / SECRET_FILE)).decode("ascii", "ignore")
+    write_whole(folder / SECRET_FILE, (held or secrets.token_hex(64)).encode())
 
 
 def _read(path: Path) -> bytes:
@@ -122,7 +117,7 @@ def _read(path: Path) -> bytes:
 
 def _questions(assignment: Assignment) -> list[Question]:
     groups: dict[str, list[Cell]] = {}
-    for master in assignment.notebooks:
+    for master in assignment.masters:
         # With no exercise, a graded cell takes in the cells since the one before it.
         since: list[Cell] = []
         for cell in master.handed_out:

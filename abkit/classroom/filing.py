@@ -18,12 +18,11 @@ from abkit.course import Assignment
 from abkit.grading.gradebook import Book
 from abkit.grading.result import digest
 from abkit.grading.staleness import withdraw_stale
-from abkit.grading.submission import RECEIPTS
+from abkit.grading.submission import SECRET_FILE, TIMESTAMP_FILE
 from abkit.materials import private_folder
 
 FilingOutcome = Literal["new", "resubmitted", "unchanged", "older", "unreadable"]
 Route = Literal["download", "exchange", "by hand"]
-_EXCHANGE_SECRET = RECEIPTS[1]
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,7 @@ class Filer:
             return known
         changed = max(path.lstat().st_mtime for path in [*folder.iterdir()] or [folder])
         known = replace(known, filed=to_stored(datetime.fromtimestamp(changed, UTC)))
-        if (folder / _EXCHANGE_SECRET).exists():
+        if (folder / SECRET_FILE).exists():
             return replace(known, digest=_content_digest(folder), route="exchange")
         return replace(known, digest=known.digest or _content_digest(folder))
 
@@ -178,7 +177,9 @@ class Filer:
 
 
 def _files(folder: Path) -> list[Path]:
-    return [path for path in folder.rglob("*") if path.is_file() and path != folder / RECEIPTS[0]]
+    return [
+        path for path in folder.rglob("*") if path.is_file() and path != folder / TIMESTAMP_FILE
+    ]
 
 
 def _content_digest(folder: Path) -> str:

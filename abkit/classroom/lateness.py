@@ -25,7 +25,7 @@ from abkit.course import SETTINGS_FILE, Assignment
 from abkit.errors import UserError
 from abkit.files import write_whole
 from abkit.grading.gradebook import Book
-from abkit.grading.submission import RECEIPTS, NotGradable, Submission
+from abkit.grading.submission import TIMESTAMP_FILE, NotGradable, read_timestamp
 from abkit.grading.tables import TABLES
 
 _ASSIGNMENTS, _SUBMITTED = TABLES["assignment"], TABLES["submitted_assignment"]
@@ -170,12 +170,12 @@ def handed_in(assignment: Assignment, student: str) -> datetime | None:
 
 def time_in(folder: Path) -> datetime | None:
     """The time of handing in that a submission's folder holds, if it can be read."""
-    path = folder / RECEIPTS[0]
+    path = folder / TIMESTAMP_FILE
     if not path.is_file():
         return None
     try:
         with path.open("rb") as file:
-            return Submission({Path(path.name): file.read(200)}, []).timestamp
+            return read_timestamp(file.read(200))
     except (OSError, NotGradable):
         return None
 
@@ -185,4 +185,4 @@ def set_handed_in(assignment: Assignment, student: str, time: datetime) -> None:
     folder = assignment.folder("submitted", student)
     if not folder.is_dir():
         raise UserError(f"{student} has handed in nothing for {assignment.name}.")
-    write_whole(folder / RECEIPTS[0], f"{to_stored(time):%Y-%m-%d %H:%M:%S} UTC".encode())
+    write_whole(folder / TIMESTAMP_FILE, f"{to_stored(time):%Y-%m-%d %H:%M:%S} UTC".encode())

@@ -39,7 +39,7 @@ def submit(assignment: Assignment, student: str, *, second_thoughts: bool = Fals
 
     With `second_thoughts`, they spoil one answer after it passed its check, so its mark waits.
     """
-    released = assignment.course.root / "release" / assignment.name / assignment.master.name
+    released = assignment.course.root / "release" / assignment.name / assignment.master_path.name
     notebook = json.loads(released.read_bytes())
     answers = dict(_answers(assignment, student))
     spoilt, checks = _second_thoughts(assignment, student) if second_thoughts else ({}, {})
@@ -48,7 +48,7 @@ def submit(assignment: Assignment, student: str, *, second_thoughts: bool = Fals
         raw["source"] = (answers | spoilt).get(cell_id, raw["source"])
         if cell_id in checks:
             raw["outputs"] = [checks[cell_id]]
-    path = assignment.folder("submitted", student) / assignment.master.name
+    path = assignment.folder("submitted", student) / assignment.master_path.name
     write_whole(path, json.dumps(notebook, indent=1).encode())
 
 

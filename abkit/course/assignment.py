@@ -27,7 +27,7 @@ class Assignment:
     name: str
 
     @cached_property
-    def notebooks(self) -> list[Master]:
+    def masters(self) -> list[Master]:
         """Its masters. Beside one that has exercises and the folder's name, the rest are drafts."""
         paths = sorted((self.course.root / "source" / self.name).glob("[!.]*.ipynb"))
         found = [Master(self.course, path) for path in paths]
@@ -36,25 +36,25 @@ class Assignment:
         ] or found
 
     @property
-    def master(self) -> Path:
+    def master_path(self) -> Path:
         """Where its first master is."""
-        return self.notebooks[0].path
+        return self.masters[0].path
 
     @cached_property
     def cells(self) -> list[Cell]:
         """The cells of all its masters."""
-        return [cell for master in self.notebooks for cell in master.cells]
+        return [cell for master in self.masters for cell in master.cells]
 
     @cached_property
     def handed_out(self) -> list[Cell]:
         """The cells that students receive."""
-        return [cell for master in self.notebooks for cell in master.handed_out]
+        return [cell for master in self.masters for cell in master.handed_out]
 
     @cached_property
     def keys(self) -> dict[str, Exercise]:
         """The key of each exercise that has a `check` cell, in order."""
         keys: dict[str, Exercise] = {}
-        for master in self.notebooks:
+        for master in self.masters:
             if twice := keys.keys() & master.keys.keys():
                 raise UserError(f"Two notebooks of {self.name} check {min(twice)}.")
             keys |= master.keys
@@ -76,7 +76,7 @@ class Assignment:
     @cached_property
     def held_back(self) -> list[Path]:
         """The files beside the masters that may hold their solutions, such as a jupytext pair."""
-        code = (m.released[c.id] for m in self.notebooks for c in m.handed_out if c.kind == "code")
+        code = (m.released[c.id] for m in self.masters for c in m.handed_out if c.kind == "code")
         return self._secret_but_for("\n".join(code))
 
     @cached_property
@@ -89,13 +89,11 @@ class Assignment:
     def _secret_but_for(self, code: str) -> list[Path]:
         """The files that may hold solutions, given the `code` that has to run with the rest."""
         files = self._beside.items()
-        return [
-            name for name, path in files if may_hold_solutions(name, path, self.notebooks, code)
-        ]
+        return [name for name, path in files if may_hold_solutions(name, path, self.masters, code)]
 
     @cached_property
     def _beside(self) -> dict[Path, Path]:
-        return files_beside(self.notebooks)
+        return files_beside(self.masters)
 
     @cached_property
     def libraries(self) -> list[str]:

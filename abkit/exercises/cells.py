@@ -171,3 +171,9 @@ def titles(cells: list[Cell]) -> dict[str, str]:
             heading = cell.source.partition("\n")[0].lstrip("# ")
             found.setdefault(cell.exercise, heading.removeprefix(cell.exercise).strip())
     return found
+
+
+def fenced(text: str, language: str = "") -> str:
+    """Code or a directive, as a block of Markdown that nothing in `text` can close."""
+    ticks = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{ticks}{language}\n{text}\n{ticks}"

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from abkit.exercises.cells import Cell, read_master
+from abkit.exercises.cells import Cell, fenced, read_master
 from abkit.materials import MATERIALS, enclosing_course, masters
 
 
@@ -20,7 +20,7 @@ def worked_solution(exercise: str) -> str:
     blocks = [f"**Solution to {exercise}**"]
     for cell in _cells(exercise):
         if cell.role == "answer":
-            blocks.append(f"```python\n{cell.worked}\n```")
+            blocks.append(fenced(cell.worked, "python"))
         elif cell.role == "prose":
             blocks.append(f"**A model answer.** {cell.worked}")
         elif cell.role in ("rubric", "why"):

@@ -9,7 +9,7 @@ from typing import Any
 
 from abkit.course import Assignment
 from abkit.exercises import Exercise
-from abkit.exercises.cells import NOTEBOOK_ENDING, Cell
+from abkit.exercises.cells import NOTEBOOK_ENDING, Cell, fenced
 from abkit.grading.pictures import LINK, Pictures
 from abkit.grading.restore import Notebook, Restored
 from abkit.grading.result import Result
@@ -126,7 +126,7 @@ def _rubrics(cells: list[Cell], pictures: Pictures) -> dict[str, str]:
             later = [c for c in cells[index:] if (c.exercise, c.role) == (cell.exercise, "rubric")]
             rubric = _with_pictures(later[0].source, later[0], pictures) if later else ""
             model = _with_pictures(cell.worked, cell, pictures)
-            model = model if cell.kind == "markdown" else f"```python\n{cell.worked}\n```"
+            model = model if cell.kind == "markdown" else fenced(cell.worked, "python")
             rubrics[cell.id] = f"{rubric}\n\n**Model answer.**\n\n{model}"
     return rubrics
 

@@ -46,7 +46,7 @@ def match_masters(
     if course_id:
         find_or_add(db, "course", {"id": course_id})
     own = find_or_add(db, "assignment", {"name": assignment.name}, course_id=course_id)
-    cells = {master.name: master.handed_out for master in assignment.notebooks}
+    cells = {master.name: master.handed_out for master in assignment.masters}
     for name in cells:
         find_or_add(db, "notebook", {"name": name, "assignment_id": own}, kernelspec="{}")
     notebooks = db.execute(TABLES["notebook"].select().filter_by(assignment_id=own)).all()

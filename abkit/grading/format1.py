@@ -21,6 +21,6 @@ def is_unchanged(assignment: Assignment, submission: Submission, fingerprint: st
 @lru_cache(maxsize=8)
 def _version(assignment: Assignment) -> str:
     keys = sorted((assignment.course.root / KEYS_FOLDER).glob("[!.]*.py"))
-    paths = [assignment.master, *assignment.support_files.values(), *keys]
+    paths = [assignment.master_path, *assignment.support_files.values(), *keys]
     own = b"".join(hashlib.sha256(path.read_bytes()).digest() for path in paths)
     return hashlib.sha256(own + Path(__file__).with_suffix(".bin").read_bytes()).hexdigest()

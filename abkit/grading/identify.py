@@ -25,7 +25,7 @@ class Identified:
 
 def identify(assignment: Assignment, submission: Submission) -> Identified:
     """Find and restore the notebooks. One of several that was not handed in counts as blank."""
-    pictures, masters = Pictures(), assignment.notebooks
+    pictures, masters = Pictures(), assignment.masters
     copies: dict[Master, dict[Path, Notebook]] = {master: {} for master in masters}
     faults: dict[Path, str] = {}
     strangers: list[str] = []
@@ -58,7 +58,7 @@ def identify(assignment: Assignment, submission: Submission) -> Identified:
 
 def _closest(name: Path, saved: list[SavedCell], assignment: Assignment) -> Notebook | None:
     """The file, restored as the master that it is most like."""
-    restored = [restore(master, saved) for master in assignment.notebooks]
+    restored = [restore(master, saved) for master in assignment.masters]
     best = max(restored, key=lambda one: (_likeness(one), one.master.name == name.stem))
     has_its_name = name.name == best.master.path.name and not best.master.has_roles
     return best if has_its_name or _likeness(best) else None

@@ -75,7 +75,7 @@ class Recorder:
             db.execute(_SET_TIME, {"submission": submission, "timestamp": graded.timestamp})
             old: Scores = {}
             new: Scores = {}
-            for master in self._assignment.notebooks:
+            for master in self._assignment.masters:
                 notebook_id, ids = self._notebooks[master.name]
                 row = {"assignment_id": submission, "notebook_id": notebook_id}
                 notebook = find_or_add(db, "submitted_notebook", row, flagged=False)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from abkit.course import Master
-from abkit.exercises.cells import CHECK_CALL, Cell
+from abkit.exercises.cells import CHECK_CALL, Cell, fenced
 from abkit.grading.checksum import checksum
 from abkit.grading.saved_notebook import SavedCell
 from abkit.workbook.dataflow import Names, binds, code_digest, names_in, parse_cell
@@ -165,12 +165,6 @@ def _recognise(cell: SavedCell, master: Master, ids: set[str]) -> Restored:
         )
     stub = cell.source.strip() in ("", master.cells[0].markers.text_stub)
     return Restored(cell.kind, cell.source, None, cell, stub or _only_blanks(cell, master))
-
-
-def fenced(code: str) -> str:
-    """Code, as Markdown that shows it as it is."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}\n{code}\n{fence}"
 
 
 def _given(cell: Cell, master: Master, saved: SavedCell | None = None) -> Restored:

@@ -5,6 +5,7 @@ import re
 import secrets
 from collections.abc import Callable
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -47,6 +48,11 @@ def markdown_html(text: str, address: Callable[[str], str | None] = lambda path:
 def data_url(path: str, content: bytes) -> str:
     """A picture's address in a page that stands alone."""
     return f"data:image/{path.rpartition('.')[2]};base64,{base64.b64encode(content).decode()}"
+
+
+def picture_in(folder: Path, path: str) -> str | None:
+    """The same for a picture in a graded folder, if it is there."""
+    return data_url(path, file.read_bytes()) if (file := folder / path).is_file() else None
 
 
 @cache

@@ -21,7 +21,7 @@ def why_grade(assignment: Assignment, before: Entry | None, limits: Limits) -> s
     if before.result.limits not in ("", repr(limits)):
         return "a limit changed"
     folder = assignment.folder("autograded", before.student)
-    has_files = all((folder / master.path.name).is_file() for master in assignment.notebooks)
+    has_files = all((folder / master.path.name).is_file() for master in assignment.masters)
     has_marks = all(cell.id in before.marks for cell in assignment.cells if cell.graded)
     return "" if has_files and has_marks else "its record was incomplete"
 

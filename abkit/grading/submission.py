@@ -18,7 +18,7 @@ from abkit.course import Assignment, is_clutter
 
 MOST_FILES = 1000
 # nbgrader's exchange writes these, and `release_feedback` wants them beside the feedback.
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+TIMESTAMP_FILE, SECRET_FILE = RECEIPTS = "timestamp.txt", "submission_secret.txt"
 
 
 class NotGradable(Exception):
@@ -61,20 +61,25 @@ class Submission:
     @property
     def timestamp(self) -> datetime | None:
         """When it was handed in, in UTC, where that is known."""
-        text = self.files.get(Path(RECEIPTS[0]), b"").decode("utf-8-sig", "replace").strip()
-        if not text:
-            return None
-        try:
-            clock, _, zone = text.rpartition(" ")
-            if re.fullmatch(r"[A-Za-z]+/[\w/+-]+", zone):  # such as America/Los_Angeles
-                time = parse(clock).replace(tzinfo=ZoneInfo(zone))
-            else:
-                time = parse(text, tzinfos=_known_offset)
-            return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
-        except (ValueError, OverflowError, LookupError) as error:
-            raise NotGradable(
-                f"{RECEIPTS[0]} holds {text[:60]!r}, not a time such as 2027-03-01 23:59:00 -0800"
-            ) from error
+        return read_timestamp(self.files.get(Path(TIMESTAMP_FILE), b""))
+
+
+def read_timestamp(content: bytes) -> datetime | None:
+    """The time in a timestamp file, in UTC. An empty one has none."""
+    text = content.decode("utf-8-sig", "replace").strip()
+    if not text:
+        return None
+    try:
+        clock, _, zone = text.rpartition(" ")
+        if re.fullmatch(r"[A-Za-z]+/[\w/+-]+", zone):  # such as America/Los_Angeles
+            time = parse(clock).replace(tzinfo=ZoneInfo(zone))
+        else:
+            time = parse(text, tzinfos=_known_offset)
+        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+    except (ValueError, OverflowError, LookupError) as error:
+        raise NotGradable(
+            f"{TIMESTAMP_FILE} holds {text[:60]!r}, not a time such as 2027-03-01 23:59:00 -0800"
+        ) from error
 
 
 def _known_offset(zone: str | None, offset: int | None) -> Any:
@@ -110,7 +115,7 @@ def read_submission(assignment: Assignment, student: str, file_mb: float) -> Sub
 
 def solved(assignment: Assignment) -> Submission:
     """The masters, as if a student had handed them in."""
-    masters = assignment.notebooks
+    masters = assignment.masters
     return Submission({Path(m.path.name): json.dumps(m.document).encode() for m in masters}, [])
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from abkit.exercises.cells import Cell
-from abkit.grading.restore import Notebook, Restored, fenced
+from abkit.exercises.cells import Cell, fenced
+from abkit.grading.restore import Notebook, Restored
 from abkit.workbook.dataflow import parse_cell
 
 # A comment, but not the label on a blank.

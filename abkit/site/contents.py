@@ -45,8 +45,8 @@ def choose_sheets(
         if not own_exercises and assignment.name not in masters(MATERIALS):
             left_out.append(assignment.name)  # unread, since it may be a draft
             continue
-        for notebook in assignment.notebooks:
-            alone = len(assignment.notebooks) == 1
+        for notebook in assignment.masters:
+            alone = len(assignment.masters) == 1
             name = assignment.name if alone else f"{assignment.name}/{notebook.name}"
             master, packaged = notebook.path, MATERIALS / notebook.path.relative_to(course.root)
             if not own_exercises and not packaged.is_file():

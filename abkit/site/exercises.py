@@ -9,10 +9,10 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 
 from abkit.course.master import CODE_STUB
 from abkit.exercises import Exercise, Function, Section
-from abkit.exercises.cells import SECRET_ROLES, WHO, Cell, cell_name
+from abkit.exercises.cells import SECRET_ROLES, WHO, Cell, cell_name, fenced
 from abkit.site.arithmetic import parser_script
 from abkit.site.contents import Sheet
-from abkit.site.markup import cells_as_blocks, fence, fold, piece, without_sentences
+from abkit.site.markup import cells_as_blocks, fold, piece, without_sentences
 from abkit.site.page import Page
 from abkit.site.running import Outputs, library_place
 from abkit.site.tables import answer_tables
@@ -86,9 +86,9 @@ class _Writer:
         if not cell.solution:
             return self._given(place, cell)
         if not self.sheet.solutions:
-            return [fence(self._blank(cell), "ipython3") if cell.kind == "code" else cell.source]
+            return [fenced(self._blank(cell), "ipython3") if cell.kind == "code" else cell.source]
         if cell.kind == "code":
-            asked = [fence(self._blank(cell), "ipython3")]
+            asked = [fenced(self._blank(cell), "ipython3")]
         else:
             asked = [cell.blank, piece("prose", exercise="", cell=cell.name)]
         return asked + fold("Solution", self._worked(place, cell), "solution")
@@ -135,14 +135,14 @@ class _Writer:
             return [self._words(cell, _CALLS)] if cell.kind == "markdown" else []
         code = _WORKBOOK_IMPORT.sub("", cell.blank).strip()
         code = re.sub(r"(numbers\([^()]*)\bwho\b", rf'\1"{WORKED_EXAMPLE}"', code)
-        shown = [fence(code, "ipython3")] if code and not _ONLY_A_DRAW.fullmatch(code) else []
+        shown = [fenced(code, "ipython3")] if code and not _ONLY_A_DRAW.fullmatch(code) else []
         return shown + self.page.outputs(self.outputs.get(place, []))
 
     def _worked(self, place: int, cell: Cell) -> list[str]:
         text = cell.worked
         if cell.kind != "code":
             return [without_sentences(text, _CALLS) if cell.role in SECRET_ROLES else text]
-        code = [] if cell.role == "check" else [fence(text, "ipython3")]
+        code = [] if cell.role == "check" else [fenced(text, "ipython3")]
         return code + self.page.outputs(self.outputs.get(place, []))
 
     def _stub(self, cell: Cell, functions: list[Function]) -> list[str]:
@@ -151,7 +151,7 @@ class _Writer:
         if not written:
             return []
         examples = {f"{p.name}({p.example})": spell(p.field.expected) for p in written}
-        return [fence(code, "ipython3"), piece("examples", examples=examples)]
+        return [fenced(code, "ipython3"), piece("examples", examples=examples)]
 
     def _form(self, key: Exercise, cells: Placed) -> list[str]:
         fields = [part.field for part in key.parts if not isinstance(part, Function)]

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from urllib.parse import quote
 
+from abkit.exercises.cells import fenced
 from abkit.site.contents import Sheet
 from abkit.site.exercises import lesson_of
-from abkit.site.markup import fence, piece
+from abkit.site.markup import piece
 from abkit.site.page import Page
 
 _FIRST = ("manual/student", "manual/instructor", "manual/authoring", "manual/grading")
@@ -95,4 +96,4 @@ def manual_contents(pages: Sequence[Page]) -> Page:
 
 def _contents(pages: Sequence[Page], options: str) -> str:
     names = "\n".join(f"{p.label} </{p.name}>" if p.label else f"/{p.name}" for p in pages)
-    return fence(f"{options}\n\n{names}", "{toctree}") if pages else ""
+    return fenced(f"{options}\n\n{names}", "{toctree}") if pages else ""

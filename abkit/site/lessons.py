@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from abkit.exercises.cells import Cell
+from abkit.exercises.cells import Cell, fenced
 from abkit.site.kernel import EXPLORER
-from abkit.site.markup import cells_as_blocks, fence, without_sentences
+from abkit.site.markup import cells_as_blocks, without_sentences
 from abkit.site.page import Page, picture_alt
 from abkit.site.running import Outputs
 
@@ -21,7 +21,7 @@ def lesson_page(path: Path, cells: list[Cell], outputs: Outputs) -> Page:
             page.blocks.append(lesson_words(cell.source))
         elif cell.kind == "code" and cell.source.strip():
             if not only_draws(cell.source, outputs[place]):
-                page.blocks.append(fence(cell.source, "ipython3"))
+                page.blocks.append(fenced(cell.source, "ipython3"))
             page.blocks += page.outputs(outputs[place])
     return page
 

@@ -7,18 +7,13 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from abkit.exercises.cells import fenced
 from abkit.workbook.panel import message_html
-
-
-def fence(text: str, language: str) -> str:
-    """A block of code or a directive, which nothing in `text` can close."""
-    ticks = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{ticks}{language}\n{text}\n{ticks}"
 
 
 def raw(html: str) -> str:
     """HTML that goes on the page as it is."""
-    return fence(f"\n{html}", "{raw} html")
+    return fenced(f"\n{html}", "{raw} html")
 
 
 def piece(name: str, /, **values: Any) -> str:

@@ -10,7 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, get_args, get_origin
 
-from abkit.site.markup import fence, fold
+from abkit.exercises.cells import fenced
+from abkit.site.markup import fold
 from abkit.site.page import Page
 
 CREDITS = "reference/credits"
@@ -33,7 +34,7 @@ def reference_pages(names: Sequence[str], *, examples: bool) -> list[Page]:
             credits.source = source
             credits.blocks.append(source.read_text(encoding="utf-8"))
         for licence in sorted(folder.glob("*.LICENSE")):
-            text = fence(licence.read_text(encoding="utf-8"), "text")
+            text = fenced(licence.read_text(encoding="utf-8"), "text")
             credits.blocks += fold(licence.name, [text], "aside")
     return pages + [credits] * bool(credits.blocks)
 
@@ -44,7 +45,7 @@ def _page(module: ModuleType) -> Page:
     page.blocks += [
         f"# {module.__name__}",
         _prose(module),
-        fence("", f"{{py:module}} {module.__name__}"),
+        fenced("", f"{{py:module}} {module.__name__}"),
     ]
     public = getattr(module, "__all__", [name for name in vars(module) if name[0] != "_"])
     members = [(name, getattr(module, name)) for name in public]
@@ -70,7 +71,7 @@ def _package_of(member: Any) -> str:
 
 def _entry(name: str, member: Any, kind: str) -> str:
     if isinstance(member, property) or not callable(member):
-        return fence(f"\n{_prose(member)}", f"{{py:property}} {name}")
+        return fenced(f"\n{_prose(member)}", f"{{py:property}} {name}")
     signature, body = inspect.signature(member), [_prose(member)]
     parameters = [p for p in signature.parameters.values() if p.name != "self"]
     for parameter in parameters:
@@ -86,7 +87,7 @@ def _entry(name: str, member: Any, kind: str) -> str:
     elif _package_of(signature.return_annotation) == _package_of(member):
         body.append(f"Gives {{py:class}}`{signature.return_annotation.__name__}`.")
     bare = inspect.Signature([p.replace(annotation=p.empty) for p in parameters])
-    return fence("\n" + "\n\n".join(body), f"{{py:{kind}}} {name}{bare}")
+    return fenced("\n" + "\n\n".join(body), f"{{py:{kind}}} {name}{bare}")
 
 
 def _prose(member: Any) -> str:
@@ -94,8 +95,8 @@ def _prose(member: Any) -> str:
     blocks = []
     for block in re.split(r"\n\n+", inspect.getdoc(member) or ""):
         if block.startswith(">>>"):
-            block = fence(block, "pycon")
+            block = fenced(block, "pycon")
         elif block.startswith("    "):
-            block = fence(inspect.cleandoc(f"\n{block}"), "text")
+            block = fenced(inspect.cleandoc(f"\n{block}"), "text")
         blocks.append(block)
     return "\n\n".join(blocks)

@@ -59,7 +59,7 @@ def prepare(otter, assignment, root, students):
     replaced = {"summary", *(cell.id for cell in check_cells(assignment))}
     for student in students:
         notebook = nbformat.read(
-            assignment.folder("submitted", student) / assignment.master.name, 4
+            assignment.folder("submitted", student) / assignment.master_path.name, 4
         )
         notebook.cells = [
             cell

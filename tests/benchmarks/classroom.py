@@ -80,12 +80,10 @@ def write_downloads(assignment, students):
     notebooks = []
     for student in students[:DISTINCT]:
         made_up.submit(assignment, student)
-        notebooks.append(
-            assignment.folder("submitted", student) / assignment.notebooks[0].path.name
-        )
+        notebooks.append(assignment.folder("submitted", student) / assignment.masters[0].path.name)
     with zipfile.ZipFile(root / "submissions.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for n in range(len(students)):
-            name = f"madeup_{1000 + n}_{90_000 + n}_{assignment.notebooks[0].path.name}"
+            name = f"madeup_{1000 + n}_{90_000 + n}_{assignment.masters[0].path.name}"
             archive.write(notebooks[n % DISTINCT], name)
     shutil.rmtree(root / "submitted")
 

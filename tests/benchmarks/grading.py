@@ -73,7 +73,7 @@ def time_abkit(assignment, look_every=None):
 def time_stock(assignment, root, processes):
     """Seconds for `autograde` and `generate_feedback` on a sample, in a folder with no settings."""
     name, students = assignment.name, made_up.student_ids(SAMPLE)
-    shutil.copytree(assignment.master.parent, root / "source" / name)
+    shutil.copytree(assignment.master_path.parent, root / "source" / name)
     for student in students:
         shutil.copytree(
             assignment.folder("submitted", student), root / "submitted" / student / name

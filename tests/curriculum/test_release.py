@@ -28,7 +28,7 @@ def committed(assignment):
 @pytest.mark.parametrize("level", each_level())
 def test_release_is_fresh(level):
     assignment = COURSE.assignment(master_of(level).stem)
-    files = released_files(assignment, {m.name: blank_notebook(m) for m in assignment.notebooks})
+    files = released_files(assignment, {m.name: blank_notebook(m) for m in assignment.masters})
     assert committed(assignment) == files, "run `make release`"
 
 
@@ -74,7 +74,7 @@ def release_edited(tmp_path, runner):
     make_course(tmp_path)
 
     def release_edited(change):
-        master = Course(tmp_path).assignment("2").master
+        master = Course(tmp_path).assignment("2").master_path
         notebook = json.loads(master.read_bytes())
         change(notebook, {cell["id"]: cell for cell in notebook["cells"]}, master.parent)
         master.write_text(json.dumps(notebook))

@@ -229,13 +229,13 @@ def act(seed, runner):
     if cleared := kind == "untidy" and luck.random() < 0.25:
         student.clear_outputs()
     paper = student.close()
-    submission = Submission({Path(paper.assignment.master.name): paper.bytes()}, [])
+    submission = Submission({Path(paper.assignment.master_path.name): paper.bytes()}, [])
     grader = Grader(paper.assignment, runner, Limits())
     result, _ = grader.grade(submission)
     saved = identify(paper.assignment, submission).notebooks[0][1].saved_answers
     for cell in paper.cells:
         cell.update({"outputs": []} if "outputs" in cell else {})
-    bare = Submission({Path(paper.assignment.master.name): paper.bytes()}, [])
+    bare = Submission({Path(paper.assignment.master_path.name): paper.bytes()}, [])
     fresh = grader.grade(bare)[0].verdicts
     for exercise, move in moves.items():
         has_function = bool(keys[exercise].hidden)

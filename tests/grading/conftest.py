@@ -17,10 +17,10 @@ def marked(runner):
     """Restore, run and mark a paper. The result also lists the parts that lost their marks."""
 
     def mark(paper, files=(), limits=TIGHT, runner=runner):
-        handed_in = {Path(paper.assignment.master.name): paper.bytes()}
+        handed_in = {Path(paper.assignment.master_path.name): paper.bytes()}
         handed_in |= {Path(name): content for name, content in dict(files).items()}
         result, graded = Grader(paper.assignment, runner, limits).grade(Submission(handed_in, []))
-        notebook = graded[Path(paper.assignment.master.name)]
+        notebook = graded[Path(paper.assignment.master_path.name)]
         waiting = [cell.exercise for cell in paper.assignment.cells if cell.id in result.reviews]
         parts = [part for verdict in result.verdicts.values() for part in verdict.parts]
         lost = {part.name: part for part in parts if part.status != "right"}

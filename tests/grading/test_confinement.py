@@ -61,8 +61,8 @@ def targets(course, tmp_path):
         stack.callback(other.kill)
         yield {
             "read a key": f"Path('{PACKAGE}/exercises/key.py').read_text()",
-            "read a packaged master": f"Path('{Paper().assignment.master}').read_text()",
-            "read the course's master": f"Path('{course.assignment('2').master}').read_text()",
+            "read a packaged master": f"Path('{Paper().assignment.master_path}').read_text()",
+            "read the course's master": f"Path('{course.assignment('2').master_path}').read_text()",
             "read a classmate's work": f"Path('{classmate}').read_text()",
             "list the class": f"os.listdir('{root}/submitted')",
             "list other scratch folders": "os.listdir('..')",

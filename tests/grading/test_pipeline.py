@@ -67,7 +67,7 @@ def by_hand(course, student):
 
 
 def edit_master(course, change):
-    master = course.assignment("2").master
+    master = course.assignment("2").master_path
     notebook = json.loads(master.read_bytes())
     change(notebook["cells"])
     master.write_text(json.dumps(notebook))
@@ -141,7 +141,7 @@ def test_an_exercise_can_be_dropped_and_brought_back_with_its_marks(course, run)
     Paper().hand_in(course.root, "ada")
     run()
     mark_by_hand(course, "ada")
-    whole = course.assignment("2").master.read_bytes()
+    whole = course.assignment("2").master_path.read_bytes()
 
     def drop(cells):
         cells[:] = [cell for cell in cells if not cell["id"].startswith("ex-2-2")]
@@ -149,7 +149,7 @@ def test_an_exercise_can_be_dropped_and_brought_back_with_its_marks(course, run)
     edit_master(course, drop)
     run()
     assert score(course, "ada") == AUTOMATIC - 3
-    course.assignment("2").master.write_bytes(whole)
+    course.assignment("2").master_path.write_bytes(whole)
     run()
     assert score(course, "ada") == AUTOMATIC + 2
     assert by_hand(course, "ada")[:2] == (2, "Good.")
@@ -158,19 +158,19 @@ def test_an_exercise_can_be_dropped_and_brought_back_with_its_marks(course, run)
 def test_an_exercise_dropped_only_for_a_release_is_graded_again(course, run):
     Paper().hand_in(course.root, "ada")
     run()
-    whole = course.assignment("2").master.read_bytes()
+    whole = course.assignment("2").master_path.read_bytes()
     edit_master(
         course, lambda cells: cells.remove(next(c for c in cells if c["id"] == "ex-2-3-check"))
     )
     with Book(course) as book:
         Recorder(book, course.assignment("2"))
-    course.assignment("2").master.write_bytes(whole)
+    course.assignment("2").master_path.write_bytes(whole)
     assert not run()["ada"].skipped and score(course, "ada") == AUTOMATIC
 
 
 def test_a_notebook_gets_the_data_files_but_none_that_is_held_back(course, run):
     for name in ("clicks.csv", "solutions.py", "level2_application.md"):
-        course.assignment("2").master.with_name(name).write_text("x")
+        course.assignment("2").master_path.with_name(name).write_text("x")
     look = "import os\nassert os.listdir() == ['clicks.csv']\n{}"
     Paper().set("ex-2-3-answer", look).hand_in(course.root, "ada")
     run()
@@ -219,7 +219,7 @@ def test_a_damaged_resubmission_never_passes_for_a_score(course, run):
 def test_links_and_special_files_lead_nowhere(course, run):
     real = Paper().hand_in(course.root, "ada")
     os.mkfifo(real.with_name("pipe.ipynb"))
-    real.with_name("key.txt").symlink_to(course.assignment("2").master)
+    real.with_name("key.txt").symlink_to(course.assignment("2").master_path)
     (linked := Paper().hand_in(course.root, "bo")).unlink()
     linked.symlink_to(real)
     (course.root / "submitted" / "cy").symlink_to(course.root / "submitted" / "ada")

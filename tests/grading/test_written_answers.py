@@ -128,7 +128,7 @@ def test_text_is_shown_as_typed_and_money_is_not_math(pages):
 
 
 def test_pictures_in_a_prompt_are_shown(course, pages):
-    master = course.assignment("2").master
+    master = course.assignment("2").master_path
     notebook = json.loads(master.read_bytes())
     prompt = next(cell for cell in notebook["cells"] if cell["id"] == "ex-2-1")
     prompt["source"] = "".join(prompt["source"]) + "\n\n![a](attachment:a.png) ![b](b.png)"

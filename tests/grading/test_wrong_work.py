@@ -31,7 +31,7 @@ CHEATS = {
     ),
     "reads the master": (
         ANSWER,
-        f"rate_a = open('{Paper().assignment.master}')",
+        f"rate_a = open('{Paper().assignment.master_path}')",
         "PermissionError",
     ),
     "replaces the checker": (

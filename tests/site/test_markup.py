@@ -3,17 +3,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from abkit.exercises.cells import fenced
 from abkit.site.lessons import lesson_words
 from abkit.site.links import linked_texts
-from abkit.site.markup import fence, without_sentences
+from abkit.site.markup import without_sentences
 from abkit.site.page import Page
 from abkit.site.search_index import _plain
 
 
 @settings(derandomize=True)
 @given(st.text("`a\n ~", min_size=1))
-def test_nothing_breaks_out_of_a_fence(text):
-    (token,) = MarkdownIt().parse(fence(text, "text"))
+def test_nothing_breaks_out_of_a_fenced(text):
+    (token,) = MarkdownIt().parse(fenced(text, "text"))
     assert token.content == f"{text}\n"
 
 

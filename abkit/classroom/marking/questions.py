@@ -131,7 +131,7 @@ def questions(assignment: Assignment) -> dict[str, Question]:
     """Each graded cell's question, by its ID, in the masters' order."""
     return {
         cell.id: Question(assignment, master, cell)
-        for master in assignment.notebooks
+        for master in assignment.masters
         for cell in master.handed_out
         if cell.graded
     }

@@ -19,13 +19,12 @@ from abkit.classroom.marking.turn import Turn
 from abkit.classroom.pages import render
 from abkit.grading.autograded import marker_note
 from abkit.grading.result import Review
-from abkit.grading.safe_html import SAFE_ATTRIBUTES, SAFE_TAGS, data_url, markdown_html
+from abkit.grading.safe_html import SAFE_ATTRIBUTES, SAFE_TAGS, markdown_html, picture_in
 from abkit.workbook.panel import part_line
 from abkit.workbook.personal import tidy_who
 from abkit.workbook.verdict import earns
 
 MOST_SAVED_COMMENTS = 200
-_PICTURE = re.compile(r"pictures/[0-9a-f]{16}\.\w+")
 
 
 def screen(turn: Turn, student: str) -> dict[str, Any]:
@@ -72,7 +71,8 @@ def _answer(turn: Turn, student: str) -> dict[str, Any]:
     values = Counter(verdict.parts for verdict in verdicts if verdict and not review)
     twins = (sheet.marks[s] for s in turn.identical(student) if mark.waiting)
     twin = next((other for other in twins if not other.waiting), None)
-    shown = partial(_shown, hide=_hider(turn, student), picture=partial(_picture, turn, student))
+    picture = partial(picture_in, turn.work.assignment.folder("autograded", student))
+    shown = partial(_shown, hide=_hider(turn, student), picture=picture)
     near = graded_notebook.context(question, student, whole=turn.marker.whole)
     html = render(
         "marking/answer.html.j2",
@@ -165,13 +165,6 @@ def _hider(turn: Turn, student: str) -> Callable[[str], str]:
     telling |= {f"“{who}”" for who in (student, *(verdict.who for verdict in verdicts)) if who}
     either = "|".join(map(re.escape, sorted(telling, key=len, reverse=True)))
     return partial(re.compile(rf"(?<![\w.])({either})(?!\w)", re.IGNORECASE).sub, "[name hidden]")
-
-
-def _picture(turn: Turn, student: str, path: str) -> str | None:
-    file = turn.work.assignment.folder("autograded", student) / path
-    return (
-        data_url(path, file.read_bytes()) if _PICTURE.fullmatch(path) and file.is_file() else None
-    )
 
 
 def _shown(

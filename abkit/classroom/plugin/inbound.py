@@ -20,7 +20,7 @@ from nbgrader.utils import find_owner
 from abkit.classroom.lateness import time_in
 from abkit.classroom.plugin.wrapping import Stock, in_place_of
 from abkit.classroom.wording import printable, some
-from abkit.grading.submission import RECEIPTS
+from abkit.grading.submission import TIMESTAMP_FILE
 
 SECONDS_TO_SUBMIT = 60  # nbgrader takes the time first, and then copies the files
 
@@ -95,8 +95,8 @@ def _correct_time(app: Any, source: Path, copy: Path) -> None:
         explained = max(explained, claimed.replace(tzinfo=UTC).timestamp())
     if not claimed or changed > explained + SECONDS_TO_SUBMIT:
         time = f"{datetime.fromtimestamp(changed, UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
-        shutil.rmtree(copy / RECEIPTS[0], ignore_errors=True)  # it may be a folder
-        (copy / RECEIPTS[0]).write_text(time)
+        shutil.rmtree(copy / TIMESTAMP_FILE, ignore_errors=True)  # it may be a folder
+        (copy / TIMESTAMP_FILE).write_text(time)
         _warn(app, source, f"its timestamp is replaced by {time}, when it last changed")
 
 

@@ -25,7 +25,7 @@ def release(
 ) -> list[str]:
     """Write the students' version, or change nothing. Gives what the instructor should know."""
     check_masters(assignment)
-    notebooks = {master.name: blank_notebook(master) for master in assignment.notebooks}
+    notebooks = {master.name: blank_notebook(master) for master in assignment.masters}
     files = released_files(assignment, notebooks)
     with numbers_stored(assignment, book, redraw) as notes:
         notes += prove_assignment(assignment, files, runner)
@@ -37,7 +37,7 @@ def release(
             path.unlink()
     with book.transaction() as db:
         _, rows = match_masters(db, book.course_id, assignment)
-        for master in assignment.notebooks:
+        for master in assignment.masters:
             _save_sources(db, rows[master.name][0], master, notebooks[master.name])
     return notes
 

@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"(?<![\w.])(\d{1,3}(?:,\d{3})+|\d*\.?\d+(?:e-?\d+)?)(?:[\w
 def check_masters(assignment: Assignment) -> None:
     """Stop at the first slip."""
     _check_numbering(assignment)
-    for master in assignment.notebooks:
+    for master in assignment.masters:
         slips = [f"the cell {c.name} {slip}" for c in master.cells for slip in _in_cell(c, master)]
         if slip := next(iter(slips), None) or next(_in_exercises(master), None):
             raise UserError(f"{master.path.name}: {slip}.")

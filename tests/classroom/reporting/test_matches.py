@@ -100,7 +100,7 @@ def test_only_the_shared_passages_are_highlighted_and_no_text_is_lost():
 
 
 def test_a_quoted_prompt_is_not_highlighted_and_a_pasted_answer_has_no_holes():
-    prompt = LEVEL2.notebooks[0].released["ex-2-2"]
+    prompt = LEVEL2.masters[0].released["ex-2-2"]
     answers = [{PROSE: f"{prompt} {own} {ORIGINAL[PROSE]}"} for own in ("Hmm.", "Well.")]
     like_solution, like_other = compared(30, [*answers, {PROSE: SOLUTION[PROSE]}]).found
     assert highlighted(like_other.shown[0].right) + "." == ORIGINAL[PROSE]
@@ -111,7 +111,7 @@ def test_a_quoted_prompt_is_not_highlighted_and_a_pasted_answer_has_no_holes():
     "text",
     [
         STOCK,
-        LEVEL2.notebooks[0].released["ex-2-2"],
+        LEVEL2.masters[0].released["ex-2-2"],
         prose(LESSONS[2])[3000:4500],
         "![plot](data:image/png;base64,"
         + "/".join(ORIGINAL[PROSE].split()).replace(",", "").replace(".", "").replace("-", "")

@@ -119,7 +119,7 @@ def _solutions(assignment: Assignment, cell: Cell) -> list[str]:
 
 def _handed_out(assignment: Assignment) -> Iterator[str]:
     """The blank notebooks, the code and notes beside them, and the lessons."""
-    for master in assignment.notebooks:
+    for master in assignment.masters:
         yield from master.released.values()
     for path in [*assignment.support_files.values(), *reading(assignment.course.root)]:
         if path.suffix in (".py", ".md"):
