@@ -14,7 +14,8 @@ from typing import Any
 from urllib.parse import unquote
 
 # How a picture stands in a text, once it has been taken out.
-LINK = re.compile(r"!\[([^\]\n]{0,200})\]\((pictures/[0-9a-f]{16}\.(png|jpeg|gif|webp))\)")
+PATH = re.compile(r"pictures/[0-9a-f]{16}\.(png|jpeg|gif|webp)")
+LINK = re.compile(rf"!\[([^\]\n]{{0,200}})\]\(({PATH.pattern})\)")
 _SIGNATURES = {
     "png": re.compile(rb"\x89PNG\r\n"),
     "jpeg": re.compile(rb"\xff\xd8\xff"),

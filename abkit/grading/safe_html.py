@@ -10,7 +10,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from abkit.grading.pictures import LINK
+from abkit.grading.pictures import LINK, PATH
 
 # Markdown is slow on some odd texts. Past this length, which no answer needs, it is shown as typed.
 MOST_MARKDOWN_CHARACTERS = 20_000
@@ -51,8 +51,9 @@ def data_url(path: str, content: bytes) -> str:
 
 
 def picture_in(folder: Path, path: str) -> str | None:
-    """The same for a picture in a graded folder, if it is there."""
-    return data_url(path, file.read_bytes()) if (file := folder / path).is_file() else None
+    """The same for one of a graded folder's pictures. No other path is opened."""
+    is_there = PATH.fullmatch(path) and (folder / path).is_file()
+    return data_url(path, (folder / path).read_bytes()) if is_there else None
 
 
 @cache

@@ -14,6 +14,7 @@ from PIL import Image
 
 from abkit.classroom.grade_class import grade_class
 from abkit.course import Course
+from abkit.grading.safe_html import picture_in
 from abkit.limits import Limits
 from tests.papers import Paper, code, text
 
@@ -139,3 +140,13 @@ def test_pictures_in_a_prompt_are_shown(course, pages):
     for picture in (png(5), png(6)):
         [path] = [path for path in graded.rglob("*.png") if path.read_bytes() == picture]
         assert f'src="{path.relative_to(graded)}"' in page and b64(picture) in feedback
+
+
+def test_a_page_embeds_a_graded_folders_pictures_and_no_other_file(tmp_path):
+    own, other = f"pictures/{'0' * 16}.png", tmp_path / "gradebook.png"
+    for path in (tmp_path / "ada" / own, other):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"abc")
+    assert picture_in(tmp_path / "ada", own) == "data:image/png;base64,YWJj"
+    for path in ("../gradebook.png", str(other), "pictures/../../gradebook.png"):
+        assert picture_in(tmp_path / "ada", path) is None
