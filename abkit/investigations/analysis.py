@@ -1,6 +1,7 @@
 """One way to analyse an experiment: which requests count, and how the arms are compared."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -70,24 +71,20 @@ class Analysis:
     def estimate(self) -> Estimate:
         """The weighted mean of each stage's lift, with the delta method's standard error."""
         totals, counts = (own * self.user_weight for own in self.by_user())
-        cells = self.stage.max() + 1
-
-        def by_stage(values: Array) -> Array:
-            return np.bincount(self.stage, values, cells)
-
-        lifts, variances = np.zeros((2, cells))
+        in_stage = self.stage == np.arange(self.stage.max() + 1)[:, None]
+        products = np.array([counts, totals, counts**2, counts * totals, totals**2])
+        # Each is a sum over users, with a row for each arm and a column for each stage.
+        n, t, nn, nt, tt = np.stack([products @ (in_stage & arm).T for arm in self.arms()], axis=1)
         with np.errstate(invalid="ignore", divide="ignore"):
-            for sign, arm in zip((-1, 1), self.arms(), strict=True):
-                requests = by_stage(counts * arm)
-                means = by_stage(totals * arm) / requests
-                lifts += sign * means
-                residuals = (totals - means[self.stage] * counts) * arm
-                variances += by_stage(residuals**2) / requests**2
+            means = t / n
+            lifts = means[1] - means[0]
+            squared_residuals = (tt - 2 * means * nt + means**2 * nn).clip(0)
+            variances = (squared_residuals / n**2).sum(axis=0)
             weights = {
-                "requests": by_stage(counts),
-                "users": by_stage(counts > 0),
+                "requests": in_stage @ counts,
+                "users": (in_stage & (counts > 0)).sum(axis=1),
                 "precision": 1 / variances,
-                "equal": np.ones(cells),
+                "equal": np.ones(len(lifts)),
             }[self.weights]
         seen = np.isfinite(lifts)
         shares = weights[seen] / weights[seen].sum()
@@ -110,6 +107,7 @@ class Analysis:
         """The standard error if requests were independent."""
         return 100 * float(np.sqrt(sum(arm.var() / len(arm) for arm in self.by_arm())))
 
+    @cached_property
     def guardrails(self) -> dict[str, Estimate]:
         """Each guardrail's rise, in percentage points."""
         test = self.experiment

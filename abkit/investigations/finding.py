@@ -79,7 +79,7 @@ class Finding:
     @cached_property
     def broken_guardrails(self) -> list[str]:
         """Those that rise by more than their margin."""
-        rises = self.sound[0].guardrails()
+        rises = self.sound[0].guardrails
         return [name for name, rise in rises.items() if rise.lift > self.test.margins[name]]
 
     @property
@@ -110,7 +110,7 @@ class Finding:
             abs(rise.lift - self.test.margins[name]) > 3 * rise.se
             and (rise.lift > self.test.margins[name]) == (name in self.broken_guardrails)
             for analysis in (Analysis.raw(self.test), self.sound[0], self.sound[-1])
-            for name, rise in analysis.guardrails().items()
+            for name, rise in analysis.guardrails.items()
         )
 
     def _faults_matter(self) -> bool:

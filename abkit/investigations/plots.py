@@ -60,7 +60,7 @@ def _lift(ax: Axes, finding: Finding) -> None:
 
 
 def _guardrail(ax: Axes, finding: Finding, name: str) -> None:
-    rise, se = finding.sound[0].guardrails()[name]
+    rise, se = finding.sound[0].guardrails[name]
     ax.errorbar(rise, 0, xerr=Z * se, fmt="o", color=INK)
     ax.axvline(finding.test.margins[name], color=RED, linestyle="--", label="Margin")
     what = "slow requests" if name == "latency" else "errors"

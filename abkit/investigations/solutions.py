@@ -60,7 +60,7 @@ def truth(finding: Finding) -> str:
     )
     rises = (
         f"{name} {rise.lift:+z.1f}, with a margin of {test.margins[name]}".replace("-", "−")
-        for name, rise in finding.sound[0].guardrails().items()
+        for name, rise in finding.sound[0].guardrails.items()
     )
     lines.append(f"**The guardrails' rises**, in percentage points: {'; '.join(rises)}.")
     lines.append(f"**The decision:** {finding.decision}.")
