@@ -58,7 +58,8 @@ class TwoMeans(NamedTuple):
 
 
 def _variance_of_mean(residuals: NDArray[np.float64]) -> float:
-    return float(residuals @ residuals) / (len(residuals) - 1) / len(residuals)
+    # Not `@`, which would wake BLAS's threads for a sum that one core does as fast.
+    return float(np.einsum("i,i", residuals, residuals)) / (len(residuals) - 1) / len(residuals)
 
 
 def _linearised(arm: str, numerator: ArrayLike, denominator: ArrayLike) -> tuple[float, float, int]:
