@@ -72,7 +72,7 @@ class Evidence:
         errors += [(self._check, error) for part in results for error in part.errors]
         own = (report for at, report in self.run.reports.items() if at.exercise == self.key.id)
         errors += [(self._check, report.failure) for report in own]
-        return next((e for i, e in errors if e and not self.notebook.cells[i].shows(e)), None)
+        return next((e for i, e in errors if e and not self.notebook.shows(i, e)), None)
 
     def out_of_order(self) -> bool:
         """Whether the cells behind the answer may have run in another order for the student."""

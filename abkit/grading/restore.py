@@ -44,12 +44,6 @@ class Restored:
         """Whether it holds something that the student wrote."""
         return self.is_students and not self.untouched
 
-    def shows(self, error: Raised) -> bool:
-        """Whether it was saved with this error. A NameError has to be for the same name."""
-        errors = self.saved.errors if self.saved else ""
-        same_name = error.kind != "NameError" or error.message in errors
-        return (error.kind or "KeyboardInterrupt") in errors and same_name
-
     def may_be_for(self, exercise: str) -> bool:
         """Whether it is in this exercise, or was added and could be in any."""
         return self.given is None or self.given.exercise == exercise
@@ -98,6 +92,20 @@ class Notebook:
         cells = ((i, c) for i, c in enumerate(self.cells) if c.kind == "code" and c.role != "check")
         has_roles = self.master.has_roles
         return {i: c for i, c in cells if not (has_roles and c.untouched and is_stub(c.source))}
+
+    def shows(self, index: int, error: Raised) -> bool:
+        """Whether a cell was saved with this error. A NameError has to be for the same name.
+
+        A stub is not run here. Where it was, its `...` gave an error about an ellipsis or None.
+        """
+        errors = saved.errors if (saved := self.cells[index].saved) else ""
+        if error.kind != "NameError":
+            return (error.kind or "KeyboardInterrupt") in errors
+        name = "".join(error.message.split("'")[1:2])
+        stubs = (cell for i, cell in enumerate(self.cells) if cell.untouched and i not in self.code)
+        met_a_blank = "ellipsis" in errors or "NoneType" in errors
+        is_blank = met_a_blank and any(binds(cell.source, name) for cell in stubs)
+        return is_blank or error.message in errors
 
     @cached_property
     def saved_answers(self) -> dict[str, SavedAnswer]:

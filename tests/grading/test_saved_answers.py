@@ -437,3 +437,15 @@ def test_a_damaged_or_forged_saved_answer_earns_nothing_and_breaks_nothing(marke
 def test_old_values_are_not_judged_after_their_cell_has_crashed(with_kit, source, words):
     student = Student(with_kit=with_kit).answer(ANSWER).answer(ANSWER, source).check("2.1")
     assert words in student.close()[CHECK]["outputs"][0]["data"]["text/plain"].partition("\n")[0]
+
+
+@pytest.mark.parametrize(("level", "skipped"), [("2", "2.1"), ("models2", "m2.2")])
+def test_a_tidy_student_who_skips_an_exercise_that_others_need_does_not_wait(
+    marked, level, skipped
+):
+    student = Student(level)
+    for cell in student.paper.assignment.cells:
+        if cell.role == "answer" and cell.exercise != skipped:
+            student.type(cell.id)
+    result = marked(student.run_all().close(), limits=Limits())
+    assert "crashed" in {part.status for part in result.lost.values()} and not result.waiting
