@@ -61,7 +61,7 @@ def write_feedback(assignment: Assignment, book: Book, entries: Iterable[Entry])
     sections, deadlines = cache(partial(_questions, assignment)), Deadlines.load(assignment, book)
     first_line = assignment.cells[0].source.partition("\n")[0]
     title = first_line.removeprefix("# ") if first_line.startswith("# ") else assignment.name
-    keys = key_digest(assignment.course.root, {c.exercise for c in assignment.cells if c.role})
+    keys = key_digest(assignment.course.root, {cell.exercise for cell in assignment.cells})
     pictures = [cell.attachments for cell in assignment.cells]  # no part of the version
     common = digest(repr([__version__, assignment.version, pictures, keys, deadlines.zone]))
     explanations = Explanations(assignment, book)
@@ -86,7 +86,7 @@ def write_feedback(assignment: Assignment, book: Book, entries: Iterable[Entry])
             sections=sections(),
             remarks=[text for cell, text in entry.comments.items() if cell not in shown],
             markdown=partial(markdown_html, address=partial(picture_in, graded)),
-            explain=lambda cell, criteria=criteria: criteria[cell.id],
+            explanations=criteria,
             criterion_html=criterion_html,
             earns=earns,
             part_line=part_line,
@@ -134,7 +134,7 @@ def _questions(assignment: Assignment) -> list[Question]:
         asked = [c for c in cells if c.kind == "markdown" and not c.solution]
         prompt = "\n\n".join(pictures.take_from(c.blank, c.attachments, files) for c in asked)
         prompt = prompt.partition("\n")[2] if name in headings and prompt[:1] == "#" else prompt
-        key = assignment.course.keys.get(name) if cells[0].exercise else None
+        key = assignment.course.keys.get(cells[0].exercise)
         sections.append(
             Question(
                 f"{name} {headings.get(name, '')}",

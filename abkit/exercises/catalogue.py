@@ -19,6 +19,7 @@ from abkit.exercises.private import PrivateDraw
 from abkit.materials import KEYS_FOLDER, PACKAGED_KEYS, enclosing_course
 
 _PACKAGE = f"abkit.{PACKAGED_KEYS.name}"
+_QUOTED_NUMBER = re.compile(r'"(\w+\.\w+)"')
 
 
 class Catalogue(Mapping[str, Exercise]):
@@ -40,7 +41,7 @@ class Catalogue(Mapping[str, Exercise]):
         return self._resolve(exercise, ())
 
     def __iter__(self) -> Iterator[str]:
-        return iter(_read_files(tuple(_packaged_sources()), _PACKAGE) | self._own)
+        return iter(_read_files(tuple(_packaged_numbers()), _PACKAGE) | self._own)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -73,17 +74,17 @@ def load_keys(course: Path | None) -> Mapping[str, Exercise]:
 
 def _packaged(exercise: str) -> Exercise | None:
     """From the files that have its number in quotes."""
-    paths = (path for path, code in _packaged_sources().items() if f'"{exercise}"' in code)
+    paths = (path for path, numbers in _packaged_numbers().items() if exercise in numbers)
     found = (_read_files((path,), _PACKAGE).get(exercise) for path in paths)
     return next(filter(None, found), None)
 
 
 @cache
-def _packaged_sources() -> dict[Path, str]:
-    return {
-        path: "".join(file.read_text("utf-8") for file in _modules(path))
-        for path in key_files(PACKAGED_KEYS)
-    }
+def _packaged_numbers() -> dict[Path, set[str]]:
+    def numbers_in(file: Path) -> list[str]:
+        return _QUOTED_NUMBER.findall(file.read_text("utf-8"))
+
+    return {p: set().union(*map(numbers_in, _modules(p))) for p in key_files(PACKAGED_KEYS)}
 
 
 def _modules(path: Path) -> list[Path]:

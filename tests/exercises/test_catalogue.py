@@ -16,7 +16,7 @@ def test_one_key_does_not_import_the_other_levels():
     code = """
 import sys
 from abkit.exercises import load_keys
-load_keys(None)["2.2"]
+load_keys(None)["2.2"], load_keys(None).get("")
 print({name.split(".")[2] for name in sys.modules if name.startswith("abkit.curriculum.")})
 """
     found = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
