@@ -43,9 +43,10 @@ def submit(assignment: Assignment, student: str, *, second_thoughts: bool = Fals
     notebook = json.loads(released.read_bytes())
     answers = dict(_answers(assignment, student))
     spoilt, checks = _second_thoughts(assignment, student) if second_thoughts else ({}, {})
+    answers |= spoilt
     for raw in notebook["cells"]:
         cell_id = raw["metadata"].get("nbgrader", {}).get("grade_id")
-        raw["source"] = (answers | spoilt).get(cell_id, raw["source"])
+        raw["source"] = answers.get(cell_id, raw["source"])
         if cell_id in checks:
             raw["outputs"] = [checks[cell_id]]
     path = assignment.folder("submitted", student) / assignment.master_path.name

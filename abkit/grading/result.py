@@ -64,6 +64,10 @@ class Result:
     limits: str = ""
     abkit: str = __version__
 
+    def is_graded_by(self, version: str) -> bool:
+        """Whether it has marks from this version of the assignment. Format 1 names no version."""
+        return not self.problem and self.marked_by in ("", version)
+
     def automatic_score(self, cell: Cell) -> float | None:
         """A graded cell's score, or None where a person has to give one."""
         if self.problem or cell.id in self.reviews:

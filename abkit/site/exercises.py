@@ -104,7 +104,7 @@ class _Writer:
 
     def _exercise(self, exercise: str, cells: Placed) -> list[str]:
         key, solutions = self.sheet.exercises[exercise], self.sheet.solutions
-        functions = [part for part in key.parts if isinstance(part, Function)] if key else []
+        functions = key.functions if key else []
         blocks = [f"({cell_name(exercise)})="]
         for place, cell in cells:
             if cell.role in ("prompt", "givens"):

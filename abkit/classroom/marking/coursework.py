@@ -46,6 +46,7 @@ class Coursework:
     def read_class(self) -> None:
         """Read the roster and the teams again, and see whose work has left `submitted/`."""
         self._roster, self._teams = Roster.load(self._book), load_teams(self.assignment, self._book)
+        self._owners = owners_of_texts(self._roster.people.values())
         self._in_scope: dict[str, dict[str, bool]] = {}
         with self._book.transaction() as db:
             self.read_results(db)
@@ -92,8 +93,7 @@ class Coursework:
         return self._note(student, is_current(self.assignment, entry))
 
     def _is_void(self, student: str) -> bool:
-        result = self.results[student]
-        return bool(result.problem) or result.marked_by not in ("", self.assignment.version)
+        return not self.results[student].is_graded_by(self.assignment.version)
 
     def _note(self, student: str, is_graded: bool) -> bool:
         if is_graded:
@@ -109,7 +109,7 @@ class Coursework:
 
     def owners(self, text: str) -> set[str]:
         """The students who have this text as an ID or a name."""
-        return owners_of_texts(self._roster.people.values())[text]
+        return self._owners[text]
 
     @property
     def scopes(self) -> list[str]:

@@ -62,8 +62,7 @@ class MarkSheet:
                 outside[student] = (ours, mark)
         self._log(outside, FORMGRADER, "changed")
         # A master that has not been graded with may be half edited.
-        versions = ("", question.assignment.version)
-        if any(result.marked_by in versions and not result.problem for result in results.values()):
+        if any(result.is_graded_by(question.assignment.version) for result in results.values()):
             self._follow_master()
 
     def basis(self, student: str) -> str:
