@@ -35,6 +35,13 @@ def python_blocks(page):
     return re.findall(r"^```python\n(.*?)^```", manual(page), re.DOTALL | re.MULTILINE)
 
 
+def cell_metadata(cell_id, role, points):
+    """What nbgrader's panel writes for one of its types of cell."""
+    flags = dict.fromkeys(["grade", "locked", "solution", "task"], False) | _TYPES[role]
+    flags |= {} if points is None else {"points": points}
+    return {"nbgrader": {"grade_id": cell_id, "schema_version": 3, **flags}}
+
+
 def add_quiz(root):
     """Do what the worked example in authoring.md says."""
     (root / "keys").mkdir()
@@ -44,9 +51,7 @@ def add_quiz(root):
     notebook = nbformat.v4.new_notebook()
     for cell_id, kind, role, points, source in re.findall(pattern, manual("authoring.md"), re.S):
         new = nbformat.v4.new_code_cell if kind == "code" else nbformat.v4.new_markdown_cell
-        flags = dict.fromkeys(["grade", "locked", "solution", "task"], False) | _TYPES[role]
-        flags |= {"points": int(points)} if points else {}
-        metadata = {"nbgrader": {"grade_id": cell_id, "schema_version": 3, **flags}}
+        metadata = cell_metadata(cell_id, role, int(points) if points else None)
         notebook.cells.append(new(source, metadata=metadata))
     (root / "source" / NAME).mkdir(parents=True)
     nbformat.write(notebook, root / "source" / NAME / f"{NAME}.ipynb")

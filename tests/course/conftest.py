@@ -7,20 +7,19 @@ from pathlib import Path
 import pytest
 
 from tests.classroom.conftest import abkit, warm_runner  # noqa: F401
+from tests.classroom.term import cell_metadata, write
 
-_TYPES = {
-    "given": {"locked": True},
-    "answer": {"solution": True},
-    "test": {"grade": True, "locked": True},
-    "manual": {"grade": True, "solution": True},
-    "task": {"task": True, "locked": True},
+_ROLES = {
+    "given": "Read-only",
+    "answer": "Autograded answer",
+    "test": "Autograder tests",
+    "manual": "Manually graded answer",
+    "task": "Manually graded task",
 }
 
 
 def cell(name, role, source, points=None, kind="code"):
-    flags = dict.fromkeys(["grade", "locked", "solution", "task"], False) | _TYPES[role]
-    flags |= {} if points is None else {"points": points}
-    metadata = {"nbgrader": {"grade_id": name, "schema_version": 3, **flags}}
+    metadata = cell_metadata(name, _ROLES[role], points)
     outputs = {"outputs": [], "execution_count": None} if kind == "code" else {}
     return {"cell_type": kind, "metadata": metadata, "source": source, **outputs}
 
@@ -31,11 +30,6 @@ def solution(code):
 
 def hidden(code):
     return f"### BEGIN HIDDEN TESTS\n{code}\n### END HIDDEN TESTS"
-
-
-def write(path, text):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text(text)
 
 
 def write_notebook(path, cells, language="python"):

@@ -13,7 +13,8 @@ import pytest
 from abkit.exercises import load_keys
 from abkit.workbook.draws import StableGenerator
 from abkit.workbook.variants import read_variant
-from tests.course.conftest import cell, hand_in, hidden, solution, write, write_notebook
+from tests.classroom.term import write
+from tests.course.conftest import cell, hand_in, hidden, solution, write_notebook
 
 KEY = """
 import pandas as pd

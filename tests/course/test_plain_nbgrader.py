@@ -10,7 +10,8 @@ import pytest
 from nbgrader.api import Gradebook
 
 from abkit.course import Course
-from tests.course.conftest import cell, hand_in, hidden, solution, write, write_notebook
+from tests.classroom.term import write
+from tests.course.conftest import cell, hand_in, hidden, solution, write_notebook
 from tests.papers import command
 
 GUIDE = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide"

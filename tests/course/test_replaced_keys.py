@@ -7,8 +7,8 @@ import pytest
 
 from abkit.classroom.folders import make_course
 from abkit.exercises import load_keys
-from tests.classroom.term import manual, python_blocks
-from tests.course.conftest import cell, solution, write, write_notebook
+from tests.classroom.term import manual, python_blocks, write
+from tests.course.conftest import cell, solution, write_notebook
 
 START = "from dataclasses import replace\nfrom abkit.exercises import *\nours = load_keys(None)\n"
 FIVE_TWENTY = 'replace(ours["2.1"], givens={**ours["2.1"].givens, "x_b": 520})'
